@@ -20,6 +20,16 @@ class Video(ABC):
         """Frames a second; 25 where the source does not say."""
         return 25.0
 
+    @property
+    def seconds(self) -> float:
+        """How long the video lasts."""
+        return max(second for second, _ in self.timed()) + 1 / self.fps
+
+    @property
+    def remarks(self) -> list[str]:
+        """What reading has had to work round so far, such as damaged frames."""
+        return []
+
     @abstractmethod
     def __iter__(self) -> Iterator[np.ndarray]:
         """Yield upright (H, W, 3) uint8 frames, all of one size."""
@@ -74,3 +84,22 @@ class Excerpt(Video):
 
     def digest(self) -> str:
         return digest(self.source.digest(), self.start, self.stop)
+
+
+@dataclass(frozen=True)
+class Span(Video):
+    """The frames of another video that appear from second `start` until before second `end`."""
+
+    source: Video
+    start: float
+    end: float
+
+    @property
+    def fps(self) -> float:
+        return self.source.fps
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return (frame for second, frame in self.source.timed() if self.start <= second < self.end)
+
+    def digest(self) -> str:
+        return digest(self.source.digest(), "seconds", self.start, self.end)

@@ -19,11 +19,23 @@ IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tif
 MAX_SIDE = 8192  # pixels: 8K video fits
 MAX_SECONDS = 4 * 3600
 
+#: The comment in the videos that we draw over a recording. They are never data.
+OVERLAY = "motionbook overlay"
+
 
 def open_video(path: str | Path) -> Video:
     """A video file, or a folder of frames. Nothing is read until it is iterated."""
     path = Path(path).absolute()
     return FrameFolder(path) if path.is_dir() else VideoFile(path)
+
+
+def is_overlay(path: Path) -> bool:
+    """Whether a file was written with ``made_by=OVERLAY``."""
+    try:
+        with open_container(path) as container:
+            return container.metadata.get("comment") == OVERLAY
+    except UnusableRecording:
+        return False
 
 
 def natural_order(path: Path) -> list[int | str]:
