@@ -1,8 +1,9 @@
 """Protocols: which recordings train and which test. Folds rotate, so that each is tested."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError
@@ -29,19 +30,47 @@ def _hold_out(keys: Sequence[object]) -> list[Fold]:
     ]
 
 
+def _deal(cards: Sequence[tuple[object, str]], hands: int) -> list[int]:
+    """The hand of each (stratum, key). A new key goes to the hand with fewest of its stratum."""
+    hand_of: dict[str, int] = {}
+    held: dict[object, list[int]] = defaultdict(lambda: [0] * hands)
+    for stratum, key in dict.fromkeys(cards):
+        counts = held[stratum]
+        if key not in hand_of:
+            hand_of[key] = counts.index(min(counts))
+        counts[hand_of[key]] += 1
+    return [hand_of[key] for _, key in cards]
+
+
+def _fold_of_sides(sides: Sequence[str]) -> Fold:
+    """Train on those marked ``train`` and test those marked ``test``. Others take no part."""
+    return Fold(
+        tuple(i for i, side in enumerate(sides) if side == "train"),
+        tuple(i for i, side in enumerate(sides) if side == "test"),
+    )
+
+
 def three_fold(recordings: Sequence[Recording]) -> list[Fold]:
-    """Deal the groups of each class, and of each session within it, round three folds."""
-    fold_of: dict[str, int] = {}
-    dealt: dict[tuple[str, str], set[str]] = defaultdict(set)
-    load: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
-    for recording in recordings:
-        stratum, group = (recording.label, recording.session), recording.group
-        if group not in dealt[stratum]:
-            dealt[stratum].add(group)
-            load[stratum][
-                fold_of.setdefault(group, min(range(3), key=load[stratum].__getitem__))
-            ] += 1
-    return _hold_out([fold_of[recording.group] for recording in recordings])
+    """Deal the groups of each class, and of each session within it, round three folds.
+
+    Where no group has two classes, the k-th group of each class goes to fold k.
+    """
+    return _hold_out(_deal([((r.label, r.session), r.group) for r in recordings], 3))
+
+
+def new_choreography(recordings: Sequence[Recording]) -> list[Fold]:
+    """Halve each fold of ``three-fold`` by choreography, and train on none that is tested."""
+    pieces = [recording.choreography for recording in recordings]
+    if not all(pieces):
+        raise InputError("new-choreography needs a set that names each recording's choreography")
+    half_of = _deal([(r.label, r.choreography) for r in recordings], 2)
+    folds = []
+    for fold, half in product(three_fold(recordings), range(2)):
+        test = tuple(i for i in fold.test if half_of[i] == half)
+        tested = {pieces[i] for i in test}
+        if test:
+            folds.append(Fold(tuple(i for i in fold.train if pieces[i] not in tested), test))
+    return folds
 
 
 def leave_one_out(recordings: Sequence[Recording]) -> list[Fold]:
@@ -63,22 +92,28 @@ def cross_session(recordings: Sequence[Recording]) -> list[Fold]:
 
 def given_split(recordings: Sequence[Recording]) -> list[Fold]:
     """The one split that the set prescribes."""
-    for recording in recordings:
-        if not recording.split:
-            raise InputError(f"{recording.name} has no split; give it train or test in labels.csv")
-    train, test = (
-        tuple(i for i, recording in enumerate(recordings) if recording.split == side)
-        for side in ("train", "test")
-    )
-    if not test:
+    unassigned = [recording.name for recording in recordings if not recording.split]
+    if unassigned:
+        raise InputError(f"{unassigned[0]} has no split; give it train or test in labels.csv")
+    fold = _fold_of_sides([recording.split for recording in recordings])
+    if not fold.test:
         raise InputError("no recording's split is test")
-    return [Fold(train, test)]
+    return [fold]
+
+
+def official(recordings: Sequence[Recording]) -> list[Fold]:
+    """A benchmark's own splits, pooled. A recording may be tested in several, or in none."""
+    if not all(recording.splits for recording in recordings):
+        raise InputError("these recordings have no official splits; try the protocol three-fold")
+    return [_fold_of_sides(sides) for sides in zip(*(r.splits for r in recordings))]
 
 
 PROTOCOLS: dict[str, Callable[[Sequence[Recording]], list[Fold]]] = {
     "three-fold": three_fold,
     "leave-one-out": leave_one_out,
     "given-split": given_split,
+    "official": official,
+    "new-choreography": new_choreography,
     "mixed": three_fold,
     "cross-view": cross_view,
     "cross-session": cross_session,
@@ -89,16 +124,20 @@ def make_folds(recordings: Sequence[Recording], protocol: str) -> list[Fold]:
     """A protocol's folds, refused if a group leaks or a tested class has nothing to learn from."""
     if protocol not in PROTOCOLS:
         raise InputError(f"no protocol is called {protocol!r}; choose from {', '.join(PROTOCOLS)}")
-    if len(labels := {recording.label for recording in recordings}) < 2:
+    labels = {recording.label for recording in recordings}
+    if len(labels) < 2:
         raise InputError(f"recognition needs at least two classes, and there is only {labels}")
     folds = PROTOCOLS[protocol](recordings)
     for fold in folds:
-        train, test = ([recordings[i] for i in side] for side in (fold.train, fold.test))
-        for group in sorted({r.group for r in train} & {r.group for r in test}):
-            raise InputError(f"group {group!r} is on both sides of a {protocol} split")
-        for label in sorted({r.label for r in test} - {r.label for r in train}):
+        train, test = [recordings[i] for i in fold.train], [recordings[i] for i in fold.test]
+        leaked = {r.group for r in train} & {r.group for r in test}
+        # An official split is followed as it was published, so that figures compare.
+        if leaked and protocol != "official":
+            raise InputError(f"group {min(leaked)!r} is on both sides of a {protocol} split")
+        untrained = {r.label for r in test if not r.uneven} - {r.label for r in train}
+        if untrained:
             raise InputError(
-                f"class {label!r} is too small for {protocol}: "
+                f"class {min(untrained)!r} is too small for {protocol}: "
                 "when its recordings are tested, none is left to train on"
             )
     return folds

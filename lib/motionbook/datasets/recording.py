@@ -23,7 +23,14 @@ class Recording:
     truth
         Masks or geometry, for scoring and figures only.
     split
-        ``train`` or ``test``, where the set prescribes one.
+        ``train``, ``validation`` or ``test``, where the set prescribes one.
+    splits
+        Where a benchmark has several official splits, the recording's side in each.
+    choreography
+        The piece that is danced, where several dancers dance the same one.
+    uneven
+        The set's classes fall unevenly among its groups. A fold with none of this class to train
+        on then counts the recording as an error, where otherwise the protocol is refused.
     """
 
     name: str
@@ -33,6 +40,9 @@ class Recording:
     session: str = ""
     truth: Any = None
     split: str = ""
+    splits: tuple[str, ...] = ()
+    choreography: str = ""
+    uneven: bool = False
 
 
 @dataclass(frozen=True)
