@@ -107,3 +107,12 @@ def test_a_covariate_changes_the_second_session_alone(change):
 def test_a_bad_condition_is_refused(condition):
     with pytest.raises(InputError, match=f"{next(iter(condition))} must be"):
         load("quick", 100, **condition)
+
+
+def test_camera_motion_is_the_sway_in_pixels():
+    offsets = [
+        camera.project(np.zeros(3)) - scene.camera.project(np.zeros(3))
+        for scene in scenes(camera_motion=4)
+        for camera in scene.cameras(100)
+    ]
+    assert np.std(offsets, axis=0) == pytest.approx(4, rel=0.2)

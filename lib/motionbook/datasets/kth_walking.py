@@ -1,6 +1,7 @@
 """The walking clips of the KTH action set, cut into passes and labelled by person."""
 
 import re
+from pathlib import Path
 
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError
@@ -19,7 +20,11 @@ def read_passes(text: str) -> dict[str, list[tuple[int, int]]]:
 
 def load(profile: str, seed: int, *, scenario: str = "d1") -> list[Recording]:
     """The passes of one scenario: d1 is side-on, d2 diagonal, d3 in other clothes, d4 indoors."""
-    root = data_dir() / "kth-walking"
+    return passes_in(data_dir() / "kth-walking", scenario)
+
+
+def passes_in(root: Path, scenario: str) -> list[Recording]:
+    """The passes of the clips under `root` whose scenario matches a pattern, such as ``d[12]``."""
     index = next(root.rglob("00sequences.txt"), None)
     clips = sorted(root.rglob(f"person*_walking_{scenario}_uncomp.avi"))
     if index is None or not clips:

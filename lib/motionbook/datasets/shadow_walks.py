@@ -31,6 +31,7 @@ def load(
     sun_azimuth: float = 0.0,
     sun_elevation: float = 50.0,
     sun_spread: float = 15.0,
+    camera_motion: float = 0.0,
     both_ways: bool = True,
     clones: bool = False,
     fixed_sun: bool = False,
@@ -73,6 +74,7 @@ def load(
         check_range("sun_azimuth", sun_azimuth, -360, 360),
         check_range("sun_elevation", sun_elevation, 20, 85),
         check_range("sun_spread", sun_spread, 0, 45),
+        check_range("camera_motion", camera_motion, 0, 100),
     )
     sites = {1: first, 2: _second_site(first, hours, turn)}
 

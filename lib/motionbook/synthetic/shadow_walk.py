@@ -1,15 +1,16 @@
-"""The scene of ``shadow-walks``: one person and their shadow, seen by a raised, fixed camera."""
+"""The scene of ``shadow-walks``: one person and their shadow, seen by a raised camera."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from motionbook.synthetic.backdrop import backdrop
 from motionbook.synthetic.body import dress
-from motionbook.synthetic.camera import Camera
+from motionbook.synthetic.camera import Camera, wander
 from motionbook.synthetic.conditions import Seed, stream
 from motionbook.synthetic.costume import Costume
 from motionbook.synthetic.render import Layers, Sun, composite, draw, masks, sense
@@ -18,6 +19,9 @@ from motionbook.synthetic.walking import Gait, walk
 
 #: The tallest walker's height, in metres.
 TALLEST = 1.95
+
+#: How far a swaying camera rolls, in degrees for each pixel of its sway.
+ROLL = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Site:
         The bearing along which shadows point, and the sun's height above the horizon.
     sun_spread
         A walk's azimuth is drawn within this of `sun_azimuth`, and its elevation within a third.
+    camera_motion
+        The camera's sway, across and up, as a standard deviation in pixels. It rolls a little too.
     """
 
     seed: int
@@ -49,6 +55,7 @@ class Site:
     sun_azimuth: float
     sun_elevation: float
     sun_spread: float
+    camera_motion: float = 0.0
 
     def sun(self, across: float, up: float, darkness: float = 0.5) -> Sun:
         """The sun at a point of its range, which runs from -1 to 1 in each direction."""
@@ -71,12 +78,18 @@ class Site:
         camera = Camera((x, y, self.camera_height), 16 * self.height // 9, self.height, self.height)
         return camera.framing(self.extent(), margin=0.01)
 
+    def wide_camera(self) -> Camera:
+        """The same camera, with a frame large enough for all that it sees as it sways."""
+        camera, extra = self.camera(), 2 * round(5 * self.camera_motion)
+        return replace(camera, width=camera.width + extra, height=camera.height + extra)
+
 
 @lru_cache(maxsize=4)
 def empty_scene(site: Site) -> np.ndarray:
     """The site (H, W, 3) with nobody there. The houses stand just clear of the shadows."""
     wall = site.extent()[:, 1].max() + 1.1
-    image = backdrop(stream((site.seed, "site"), "scenery"), site.camera(), wall, indoors=False)
+    scenery = stream((site.seed, "site"), "scenery")
+    image = backdrop(scenery, site.wide_camera(), wall, indoors=False)
     image.flags.writeable = False
     return image
 
@@ -109,6 +122,7 @@ class WalkScene(ABC):
 
     @property
     def camera(self) -> Camera:
+        """The camera at rest, which the geometry below belongs to."""
         return self.site.camera()
 
     @property
@@ -137,18 +151,41 @@ class WalkScene(ABC):
         """The walker's joints (T, 17, 3) in the world."""
         return self._place(self.motion())
 
-    def _layers(self) -> Iterator[Layers]:
-        figure, camera = dress(self.joints(), self.build, self.costume, self.fps), self.camera
-        return (draw(figure, frame, camera, self.sun) for frame in range(len(figure.rings)))
+    def cameras(self, frames: int) -> list[Camera]:
+        """The camera in each frame. It turns about its centre, in a slow sway with some tremor."""
+        rest, rng, amount = self.camera, stream(self.seed, "camera"), self.site.camera_motion
+        if not amount:
+            return [rest] * frames
+        sway = [
+            0.99 * wander(rng, frames, 0.5 * self.fps) + 0.14 * wander(rng, frames, 0.07 * self.fps)
+            for _ in range(3)
+        ]
+        angles = amount * np.transpose(sway) * [1 / rest.focal, 1 / rest.focal, np.radians(ROLL)]
+        return [replace(rest, pan=rest.pan + p, tilt=rest.tilt + t, roll=r) for p, t, r in angles]
+
+    def _layers(self) -> Iterator[tuple[Layers, Camera]]:
+        figure = dress(self.joints(), self.build, self.costume, self.fps)
+        for frame, camera in enumerate(self.cameras(len(figure.rings))):
+            yield draw(figure, frame, camera, self.sun), camera
 
     def masks(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield each frame's body and visible shadow, as boolean (H, W) arrays."""
-        camera = self.camera
-        return (masks(layers, camera) for layers in self._layers())
+        return (masks(layers, camera) for layers, camera in self._layers())
 
     def frames(self) -> Iterator[np.ndarray]:
         """Yield (H, W, 3) RGB frames."""
-        images = (composite(empty_scene(self.site), layers, self.sun) for layers in self._layers())
+        scene, to_rays = (
+            empty_scene(self.site),
+            np.linalg.inv(self.site.wide_camera().matrix[:, :3]),
+        )
+
+        def behind(camera: Camera) -> np.ndarray:
+            if not self.site.camera_motion:
+                return scene
+            turn, size = camera.matrix[:, :3] @ to_rays, (camera.width, camera.height)
+            return cv2.warpPerspective(scene, turn, size, borderMode=cv2.BORDER_REFLECT)
+
+        images = (composite(behind(camera), layers, self.sun) for layers, camera in self._layers())
         return sense(stream(self.seed, "sensor"), images)
 
 
