@@ -1,115 +1,118 @@
-"""A hash of the code that a function or class can reach, so that caches know when it changes.
+"""Hashes of code and of dependencies, so that caches and records know when either has changed.
 
-Starting from one definition, we follow every name that it uses through the library's modules.
-Comments, docstrings and definitions that it never reaches do not count.
+A definition's code is its whole module, and every module of the library that this imports, however
+indirectly. Only docstrings and lines of comment do not count. That sometimes recomputes too much.
 """
 
 import ast
-import inspect
+import pickle
 import sys
+from contextlib import suppress
 from functools import cache
+from importlib import metadata
 from pathlib import Path
-from typing import Any
+from types import FunctionType, ModuleType
 
+from motionbook.errors import InputError
+from motionbook.own_code import Survey, own_digest
 from motionbook.storage import digest
 
 _LIBRARY = Path(__file__).parent
-
-#: Read on import, like the code itself: a later edit must not lend its hash to the old code.
-_SOURCES = {
-    ".".join(path.relative_to(_LIBRARY.parent).with_suffix("").parts): path.read_bytes()
-    for path in _LIBRARY.rglob("[!.]*.py")
+_FILES = {
+    ".".join(path.relative_to(_LIBRARY.parent).with_suffix("").parts): path
+    for path in sorted(_LIBRARY.rglob("[!.]*.py"))
 }
-
-#: These decide where a result is found or kept, or how an error is worded, and never what it is.
-_NEUTRAL = {
+#: Read on import, like the code itself: a later edit must not lend its hash to the old code.
+_SOURCES = {module: path.read_bytes() for module, path in _FILES.items()}
+_WRITTEN = {module: path.stat().st_mtime_ns for module, path in _FILES.items()}
+#: These find, carry and keep things. Whatever they hand on is hashed in its own right.
+_PLUMBING = {
     f"motionbook.{module}"
     for module in (
-        *("errors", "fingerprint", "storage", "datasets.registry", "methods.registry"),
-        *("benchmark.cache", "benchmark.configuration", "benchmark.evaluate"),
+        *("errors", "fingerprint", "own_code", "storage", "datasets.registry", "methods.registry"),
         *("benchmark.parallel", "benchmark.records", "benchmark.results"),
     )
 }
+#: The packages that do the library's arithmetic and decoding.
+NUMERICS = ("numpy", "scipy", "scikit-learn", "numba", "opencv-python-headless", "av", "pybvh")
 
 
-def fingerprint(*definitions: Any) -> str:
-    """Hash the functions or classes given, with all of the library's code that they use."""
-    return digest(*map(_fingerprint, definitions))
+def fingerprint(*things: object) -> str:
+    """Hash the code behind modules (or their names), functions, classes and objects.
+
+    Code that is not the library's could use anything, so it brings in everything: itself as it is
+    in memory, the whole library, and the version of every installed package.
+    """
+    try:
+        modules = set().union(*map(_modules_behind, things))
+        if modules <= _FILES.keys():
+            return _library_code(frozenset(modules))
+        return digest(own_digest(things), library_fingerprint(), _installed())
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(f"the method uses something that cannot be copied: {error}") from error
 
 
-@cache
-def _fingerprint(definition: Any) -> str:
-    module, name = definition.__module__, definition.__qualname__
-    if name not in _statements(module):
-        return _live_fingerprint(definition)
-    code: set[str] = set()
-    pending, seen = [(module, name)], set()
-    while pending:
-        module, name = pending.pop()
-        if (module, name) in seen:
-            continue
-        seen.add((module, name))
-        for node in _statements(module).get(name, []):
-            if isinstance(node, ast.ImportFrom):
-                pending += _imported(node, name)
-            else:
-                code.add(ast.unparse(node))
-                pending += [(module, n.id) for n in ast.walk(node) if isinstance(n, ast.Name)]
-    return digest(*sorted(code))
-
-
-def _live_fingerprint(definition: Any) -> str:
-    """For code with no file of its own, such as a class in a notebook: its source and callees."""
-    members = vars(definition).values() if inspect.isclass(definition) else [definition]
-    parts = [definition.__qualname__]
-    for function in filter(inspect.isfunction, members):
-        if not function.__code__.co_filename.startswith("<") and not hasattr(
-            function, "__wrapped__"
-        ):
-            used = inspect.getclosurevars(function).globals.values()
-            callees = [u for u in used if inspect.isfunction(u) and u is not function]
-            parts += [inspect.getsource(function), fingerprint(*callees)]
-    return digest(*parts)
-
-
-def _imported(node: ast.ImportFrom, name: str) -> list[tuple[str, str]]:
-    """The library's definitions that an import binds to `name`: one, or a whole module's."""
-    source = node.module or ""
-    if source.partition(".")[0] != "motionbook":
-        return []
-    original = next(a.name for a in node.names if (a.asname or a.name) == name)
-    module = f"{source}.{original}"
-    return [(source, original), *((module, n) for n in _statements(module))]
+def library_fingerprint() -> str:
+    """A hash of every file of the library, as it was when it was imported."""
+    return digest(_SOURCES)
 
 
 @cache
-def _statements(module: str) -> dict[str, list[ast.stmt]]:
-    """A module's top-level statements by the names that they bind, without docstrings."""
-    if module in _NEUTRAL:
-        return {}
-    source = _SOURCES.get(module, b"")
-    file = getattr(sys.modules.get(module), "__file__", None)
-    if file and not source and file.endswith(".py"):  # a user's own module
-        source = Path(file).read_bytes()
-    tree = ast.parse(source)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            node.body = [s for s in node.body if not _is_docstring(s)]
-    statements: dict[str, list[ast.stmt]] = {}
-    for statement in tree.body:
-        for name in _bound_names(statement):
-            statements.setdefault(name, []).append(statement)
-    return statements
+def dependencies(*others: str) -> dict[str, str]:
+    """The versions of Python, of :data:`NUMERICS`, and of any `others` that are installed."""
+    versions = {"python": "{}.{}.{}".format(*sys.version_info)}
+    for package in NUMERICS + others:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions
 
 
-def _is_docstring(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+def _installed() -> list[str]:
+    return sorted(info.name for entry in sys.path for info in Path(entry).glob("*.*-info"))
 
 
-def _bound_names(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return {statement.name}
-    if isinstance(statement, ast.ImportFrom):
-        return {alias.asname or alias.name for alias in statement.names}
-    stores = [n for n in ast.walk(statement) if isinstance(getattr(n, "ctx", None), ast.Store)]
-    return {n.id for store in stores for n in ast.walk(store) if isinstance(n, ast.Name)}
+def _modules_behind(thing: object) -> set[str]:
+    if isinstance(thing, str | ModuleType):
+        return {getattr(thing, "__name__", str(thing))}
+    return {thing.__module__} if isinstance(thing, type | FunctionType) else Survey(thing).modules
+
+
+def _library_code(roots: frozenset[str]) -> str:
+    modules = _reached(roots)
+    for module in modules:
+        file = _FILES[module]
+        if file.stat().st_mtime_ns != _WRITTEN[module] and file.read_bytes() != _SOURCES[module]:
+            raise InputError(
+                f"{file} has changed since it was imported: restart the kernel, or the command"
+            )
+    return digest(*(_parsed(module)[0] for module in modules))
+
+
+@cache
+def _reached(roots: frozenset[str]) -> list[str]:
+    reached: set[str] = set()
+    pending = set(roots)
+    while pending := pending - reached - _PLUMBING:
+        module = pending.pop()
+        reached.add(module)
+        pending |= _parsed(module)[1]
+    return sorted(reached)
+
+
+@cache
+def _parsed(module: str) -> tuple[str, set[str]]:
+    """A hash of a module's lines of code, the same in every Python, and the modules it imports."""
+    lines = [line.strip() and line for line in _SOURCES[module].decode().splitlines()]
+    imported: set[str] = set()
+    for node in ast.walk(ast.parse(_SOURCES[module])):
+        if isinstance(node, ast.Import):
+            imported.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            parents = module.split(".")[: -node.level] if node.level else []
+            source = ".".join(filter(None, [*parents, node.module]))
+            imported.update([source, *(f"{source}.{alias.name}" for alias in node.names)])
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):  # a docstring
+            first, last = node.lineno - 1, node.end_lineno or node.lineno
+            lines[first:last] = [""] * (last - first)
+    code = [line for line in lines if line and not line.lstrip().startswith("#")]
+    return digest(code), imported & _FILES.keys()

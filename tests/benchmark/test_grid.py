@@ -1,7 +1,7 @@
 import pytest
 
-from motionbook.benchmark.grid import THIN, read_grid
 from motionbook.errors import InputError
+from motionbook.runner.grid import THIN, read_grid
 
 CLEAN = """[[run]]
 dataset = "circle-dances"

@@ -3,12 +3,12 @@ import pytest
 from scipy.spatial import KDTree
 
 from encoding import texture
-from motionbook.benchmark.extract import write_trajectories
 from motionbook.dance import trajectories as dt
 from motionbook.dance.descriptors import BINS, cell_histograms, trajectory_shape
 from motionbook.dance.improved import camera_homography, improved_trajectories
 from motionbook.dance.tracking import sample_points, worth_keeping
 from motionbook.errors import UnusableRecording
+from motionbook.extract import write_trajectories
 from motionbook.flow import optical_flow
 from motionbook.video.read import open_video
 

@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 
-from motionbook.datasets.registry import DATASETS, Entry, is_present, load_dataset
+from motionbook.datasets.registry import DATASETS, SetEntry, is_present, load_dataset
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def mirror(tmp_path, monkeypatch):
         (tmp_path / name).write_text(name)
         url, sha256 = f"http://127.0.0.1:{server.server_port}/{name}", hashlib.sha256(name.encode())
         rows.append({"path": f"clips/{name}.avi", "sha256": sha256.hexdigest(), "url": url})
-    monkeypatch.setattr(Entry, "manifest", lambda entry: rows if entry.name == "samples" else [])
+    monkeypatch.setattr(SetEntry, "manifest", lambda entry: rows if entry.name == "samples" else [])
     yield tmp_path
     server.shutdown()
     server.server_close()

@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import norm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from motionbook.benchmark.gait_masks import f_measures
-from motionbook.benchmark.gait_studies import equal_error_rate
 from motionbook.errors import InputError
 from motionbook.gait.classify import FisherCentroids, NearestNeighbour
+from motionbook.studies.gait_masks import f_measures
+from motionbook.studies.gait_studies import equal_error_rate
 
 
 def clusters(seed, each, features):

@@ -6,8 +6,6 @@ import cv2
 import numpy as np
 import pytest
 
-from motionbook.benchmark.gait_masks import overlap, silhouettes_of, true_shadows
-from motionbook.benchmark.gait_studies import identify
 from motionbook.datasets import casia_a, cdnet_bus_station, kth_walking, shadow_walks
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.gait.cycles import end_cycles
@@ -17,6 +15,8 @@ from motionbook.gait.split import feet_line, split_any_way, split_below, split_b
 from motionbook.methods.gait import FOR_OWN_RECORDINGS, NORMALISATIONS, ShadowEnergy
 from motionbook.methods.registry import METHODS, make_method
 from motionbook.plots.gait import what_it_saw
+from motionbook.studies.gait_masks import overlap, silhouettes_of, true_shadows
+from motionbook.studies.gait_studies import identify
 from motionbook.video.base import Frames
 
 GAIT = [name for name, entry in METHODS.items() if entry.subject == "gait"]

@@ -1,1 +1,1 @@
-"""Protocols, statistics, the feature cache, results and the papermill runner."""
+"""Scoring a configuration: protocols, statistics, the cache and results."""

@@ -1,34 +1,63 @@
-"""Features of recordings, computed once for each content, setting and version of the code."""
+"""Features of recordings, computed once for each content, setting, code and set of dependencies.
+
+A refusal is never kept, since its cause may pass, as when a drive is plugged in again.
+"""
 
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from motionbook.benchmark.parallel import run_all
-from motionbook.errors import UnusableRecording
-from motionbook.fingerprint import fingerprint
+from motionbook.errors import InputError, UnusableRecording, remarks_made
+from motionbook.fingerprint import dependencies, fingerprint
 from motionbook.storage import cache_dir, digest, is_intact, sealed
+from motionbook.video import conform, read, sound
 from motionbook.video.base import Video
 
 
 @dataclass(frozen=True)
 class Features:
-    """Where a recording's array is, or why there is none, and the CPU seconds that it cost."""
+    """Where a recording's array is, or why there is none; its CPU seconds, and any remarks."""
 
     path: Path | None
     cause: str
     seconds: float
+    remarks: tuple[str, ...] = ()
 
     def load(self) -> np.ndarray:
         """The array, mapped read-only from the cache."""
         if self.path is None:
             raise UnusableRecording(self.cause)
         return np.asarray(np.load(self.path, mmap_mode="r"))
+
+
+@dataclass(frozen=True)
+class _Step:
+    """A stage, the steps whose arrays it needs, and a hash of them all."""
+
+    stage: Any
+    inputs: tuple["_Step", ...]
+    key: str
+
+    @classmethod
+    def of(cls, stages: Sequence[Any]) -> "_Step":
+        *earlier, stage = stages
+        chains = [earlier] if earlier else [[part] for part in getattr(stage, "parts", ())]
+        inputs = tuple(map(cls.of, chains))
+        code = fingerprint(stage), dependencies(*getattr(stage, "packages", ()))
+        return cls(stage, inputs, digest([step.key for step in inputs], stage, code))
+
+    def run(self, video: Video, arrays: list[np.ndarray]) -> np.ndarray:
+        if not arrays:
+            return self.stage(video)
+        return (
+            self.stage.join(video, *arrays) if hasattr(self.stage, "parts") else self.stage(*arrays)
+        )
 
 
 def features_of(video: Video, stages: Sequence[Any]) -> Features:
@@ -40,55 +69,67 @@ def extract_all(
     videos: Sequence[Video], stages: Sequence[Any], jobs: int | None = None, title: str = "features"
 ) -> list[Features]:
     """:func:`features_of` for many videos, in `jobs` processes (by default, one a core)."""
+    step = _Step.of(stages)
     found: dict[int, Features | None] = {}
     tasks = {}
     for index, video in enumerate(videos):
         try:
-            keys = _keys(video, stages)
-            found[index] = _look_up(keys[-1])
+            content = video.digest(), fingerprint(type(video))
+            found[index] = _look_up(step, content)
         except UnusableRecording as error:
             found[index] = Features(None, str(error), 0.0)
         if found[index] is None:
-            tasks[index] = (video, stages, keys)
+            tasks[index] = (video, step, content)
     made = dict(zip(tasks, run_all(_compute, list(tasks.values()), jobs, title)))
     return [features or made[index] for index, features in found.items()]
 
 
-def _keys(video: Video, stages: Sequence[Any]) -> list[str]:
-    """The name of each stage's array: a hash of the content and of the stages up to that one."""
-    keys = [video.digest()]
-    for stage in stages:
-        keys.append(digest(keys[-1], stage, fingerprint(type(stage))))
-    return keys[1:]
-
-
-def _files(key: str) -> tuple[Path, Path]:
+def _files(step: _Step, content: tuple[str, str]) -> tuple[Path, Path]:
+    key = digest(step.key, content, fingerprint(__name__, conform, read, sound))
     return cache_dir() / "features" / f"{key}.npy", cache_dir() / "features" / f"{key}-note.json"
 
 
-def _look_up(key: str) -> Features | None:
-    array, note = _files(key)
-    if not is_intact(note):
+def _look_up(step: _Step, content: tuple[str, str]) -> Features | None:
+    array, note = _files(step, content)
+    if not (is_intact(note) and is_intact(array)):
         return None
-    cause, seconds = json.loads(note.read_bytes())
-    return Features(None if cause else array, cause, seconds) if cause or is_intact(array) else None
+    seconds, remarks = json.loads(note.read_bytes())
+    return Features(array, "", seconds, tuple(remarks))
 
 
-def _compute(video: Video, stages: Sequence[Any], keys: list[str]) -> Features:
-    if found := _look_up(keys[-1]):
+def _compute(video: Video, step: _Step, content: tuple[str, str]) -> Features:
+    if found := _look_up(step, content):
         return found
-    earlier = _compute(video, stages[:-1], keys[:-1]) if len(stages) > 1 else None
-    array, note = _files(keys[-1])
-    cause, seconds = "", earlier.seconds if earlier else 0.0
+    inputs = [_compute(video, earlier, content) for earlier in step.inputs]
+    seconds = sum(each.seconds for each in inputs)
     try:
-        if not earlier:
+        arrays = [each.load() for each in inputs]
+        if not inputs:
+            _check_unchanged(video, content)
             next(iter(video), None)  # a generated recording is rendered now, off the method's clock
         start = time.process_time()
-        with sealed(array) as partial:
-            np.save(partial, stages[-1](earlier.load() if earlier else video), allow_pickle=False)
+        with remarks_made() as remarks:
+            values = np.asarray(step.run(video, arrays))
         seconds += time.process_time() - start
+        _check_unchanged(video, content)
     except UnusableRecording as error:
-        cause = str(error)
+        return Features(None, str(error), seconds)
+    remarks += [*getattr(video, "remarks", []), *(r for each in inputs for r in each.remarks)]
+    features = Features(None, "", seconds, tuple(dict.fromkeys(remarks)))
+    return _keep(features, values, *_files(step, content))
+
+
+def _check_unchanged(video: Video, content: tuple[str, str]) -> None:
+    """What was read must be what the key was made from."""
+    if video.digest() != content[0]:
+        raise UnusableRecording("the file changed while it was being read; run again")
+
+
+def _keep(features: Features, values: np.ndarray, array: Path, note: Path) -> Features:
+    if values.dtype.hasobject:
+        raise InputError("a stage must return an array of numbers")
+    with sealed(array) as partial:
+        np.save(partial, values, allow_pickle=False)
     with sealed(note) as partial:
-        partial.write_text(json.dumps([cause, seconds]))
-    return Features(None if cause else array, cause, seconds)
+        partial.write_text(json.dumps([features.seconds, features.remarks]))
+    return replace(features, path=array)

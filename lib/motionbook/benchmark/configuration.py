@@ -13,7 +13,7 @@ from motionbook.datasets.registry import check_conditions, entry_of, is_folder, 
 from motionbook.errors import InputError
 from motionbook.fingerprint import fingerprint
 from motionbook.methods.method import Method
-from motionbook.methods.registry import make_method, own_settings
+from motionbook.methods.registry import make_method
 from motionbook.profiles import default_profile
 from motionbook.storage import digest
 
@@ -56,7 +56,6 @@ class Configuration:
         own = isinstance(self.dataset, Path) or is_folder(self.dataset)
         if own:
             self.dataset = str(Path(self.dataset).expanduser().absolute())
-            self.settings = own_settings(self.method, self.profile) | self.settings
         protocols = self.load().protocols if own else entry_of(self.dataset).protocols
         if not protocols:
             raise InputError(f"{self.dataset} has no classes to recognise")

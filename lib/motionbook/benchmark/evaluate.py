@@ -56,9 +56,10 @@ def evaluate(config: Configuration, jobs: int | None = None) -> Result:
 
 def remark_on(method: Method, features: Features) -> str:
     """What an estimator with a method ``remark(sample)`` has to say of a usable recording."""
-    if features.cause or not hasattr(method.estimator, "remark"):
-        return ""
-    return method.estimator.remark(method.samples(features.load())[0])
+    remarks = list(features.remarks)
+    if not features.cause and hasattr(method.estimator, "remark"):
+        remarks.append(method.estimator.remark(method.samples(features.load())[0]))
+    return "; ".join(filter(None, remarks))
 
 
 def refuse_copies(recordings: Sequence[Recording], protocol: str) -> None:

@@ -13,7 +13,7 @@ from motionbook.datasets.folder import find_recordings
 from motionbook.datasets.registry import load_dataset
 from motionbook.errors import InputError
 from motionbook.methods.model import Model
-from motionbook.methods.registry import make_method, own_settings
+from motionbook.methods.registry import make_method
 from motionbook.video.read import open_video
 
 log = logging.getLogger(__name__)
@@ -29,9 +29,7 @@ def train(
     skip_unusable: bool = False,
 ) -> Model:
     """Fit a method to a folder or a registered set, leaving out recordings whose split is test."""
-    method = make_method(
-        name, profile, **{"seed": check_seed(seed)} | own_settings(name, profile) | (settings or {})
-    )
+    method = make_method(name, profile, **{"seed": check_seed(seed)} | (settings or {}))
     everything = load_dataset(folder, profile, seed).recordings
     recordings = [recording for recording in everything if recording.split != "test"]
     if held_out := len(everything) - len(recordings):

@@ -34,9 +34,9 @@ def run(
     record: Annotated[bool, Option("--record", help="Also save to data/results.")] = False,
 ) -> None:
     """Run every configuration of a grid through papermill."""
-    from motionbook.benchmark.grid import read_grid
     from motionbook.benchmark.parallel import cluster
-    from motionbook.benchmark.runner import run_grid
+    from motionbook.runner.grid import read_grid
+    from motionbook.runner.run import run_grid
 
     chosen = [job for job in read_grid(grid, profile, seed) if job.matches(only)]
     if not chosen:
@@ -55,10 +55,10 @@ def build(
     repository: Annotated[str, Option(metavar="URL", help="For Colab and Binder buttons.")] = "",
 ) -> None:
     """Run the book's grid, and build the book in _build/html."""
-    from motionbook.benchmark.book import book_config, execute_chapters, write_pages
-    from motionbook.benchmark.grid import read_grid
     from motionbook.benchmark.parallel import environment
-    from motionbook.benchmark.runner import run_grid
+    from motionbook.runner.book import book_config, execute_chapters, write_pages
+    from motionbook.runner.grid import read_grid
+    from motionbook.runner.run import run_grid
 
     profile, config = check_profile(profile or default_profile()), book_config(repository)
     with tempfile.TemporaryDirectory() as empty:
@@ -122,7 +122,7 @@ def speed(
     as_json: AsJson = False,
 ) -> None:
     """Measure speed and memory, on one core."""
-    from motionbook.speed.suite import measure_clip, measure_speed, record_speed
+    from motionbook.studies.speed.suite import measure_clip, measure_speed, record_speed
 
     if (frames or size) and not video:
         raise InputError("--frames and --size need a clip")

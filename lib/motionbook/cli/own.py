@@ -86,8 +86,8 @@ def extract(
     video: Annotated[Path, Argument(help="A video, or a folder of frames.")], output: Output
 ) -> None:
     """Write dense trajectories in DenseTrack's 436 columns, as .npy or .txt."""
-    from motionbook.benchmark.extract import write_trajectories
     from motionbook.benchmark.parallel import one_thread
+    from motionbook.extract import write_trajectories
     from motionbook.video.read import open_video
 
     try:

@@ -18,7 +18,7 @@ from motionbook.storage import PROJECT, data_dir, digest
 
 
 @dataclass(frozen=True)
-class Entry:
+class SetEntry:
     """What is known about a set without reading it."""
 
     name: str
@@ -30,6 +30,7 @@ class Entry:
     caveat: str = ""
     protocols: tuple[str, ...] = ()
     files: str = ""
+    publishable: bool = False
 
     def loader(self) -> Callable[..., list[Recording]]:
         """The function ``load(profile, seed, **conditions)`` of the set's module."""
@@ -63,12 +64,12 @@ class Entry:
 
 
 DATASETS = {
-    name: Entry(name, **facts | {"protocols": tuple(facts.get("protocols", ()))})
+    name: SetEntry(name, **facts | {"protocols": tuple(facts.get("protocols", ()))})
     for name, facts in tomllib.loads((PROJECT / "data/datasets.toml").read_text("utf-8")).items()
 }
 
 
-def entry_of(name: str) -> Entry:
+def entry_of(name: str) -> SetEntry:
     """A set's entry in the registry."""
     if name not in DATASETS:
         raise InputError(f"no data set or folder is called {name!r}; try {', '.join(DATASETS)}")

@@ -69,4 +69,4 @@ class Method:
     def fingerprint(self) -> str:
         """A hash of the method's code and settings."""
         parts = [*self.stages, self.estimator]
-        return digest(fingerprint(*map(type, parts)), self.stages, self.settings(), self.views)
+        return digest(fingerprint(*parts), self.stages, self.settings(), self.views)

@@ -16,6 +16,8 @@ from motionbook.methods.registry import make_method
 from motionbook.storage import atomic
 
 FORMAT = 1
+#: Settings that came after format 1, each with the value that keeps such a model's answers.
+FORMAT_1_SETTINGS: dict[str, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,9 @@ class Model:
                 about = json.loads(archive.read("model.json"))
                 if about["format"] > FORMAT:
                     raise InputError(f"format {about['format']} needs a newer motionbook")
-                method = make_method(about["method"], about["profile"], **about["settings"])
+                known = make_method(about["method"], about["profile"]).settings()
+                old = {name: v for name, v in FORMAT_1_SETTINGS.items() if name in known}
+                method = make_method(about["method"], about["profile"], **old | about["settings"])
                 for name in (n for n in archive.namelist() if n.endswith("_.npy")):
                     with archive.open(name) as file:
                         vars(method.estimator)[name[:-4]] = np.load(file, allow_pickle=False)

@@ -52,15 +52,6 @@ def make_method(name: str, profile: str, seed: int = 0, **settings: Any) -> Meth
     return method.with_settings(**({"seed": seed} if "seed" in defaults else {}) | checked)
 
 
-def own_settings(name: str, profile: str) -> dict[str, Any]:
-    """Where a method's defaults for users' recordings differ from those of the benchmark."""
-    known = make_method(name, profile).settings()
-    if METHODS[name].subject != "gait":
-        return {}
-    wanted = resolve_name("motionbook.methods.gait:FOR_OWN_RECORDINGS")
-    return {key: value for key, value in wanted.items() if key in known}
-
-
 def _like(name: str, value: Any, default: Any) -> Any:
     """A setting's value, if it has the type of the default. A whole number will do as a float."""
     if type(default) is float and type(value) is int:

@@ -34,22 +34,20 @@ class Study:
 
 MEASUREMENTS: dict[str, Study] = {
     "rhythm-tempo": Study(
-        "motionbook.benchmark.rhythm_studies:changed_tempo", ("circle-dances",), ("rhythm",)
+        "motionbook.studies.rhythm_studies:changed_tempo", ("circle-dances",), ("rhythm",)
     ),
     "rhythm-shared-meter": Study(
-        "motionbook.benchmark.rhythm_studies:shared_meter", ("circle-dances",), ("rhythm-audio",)
+        "motionbook.studies.rhythm_studies:shared_meter", ("circle-dances",), ("rhythm-audio",)
     ),
     "rhythm-short-clips": Study(
-        "motionbook.benchmark.rhythm_studies:short_clips", ("circle-dances",), ("rhythm-audio",)
+        "motionbook.studies.rhythm_studies:short_clips", ("circle-dances",), ("rhythm-audio",)
     ),
-    "feet-finders": Study("motionbook.benchmark.gait_masks:feet_finders", ("shadow-walks",)),
-    "compass": Study("motionbook.benchmark.gait_masks:compass", ("shadow-walks",)),
-    "bus-station": Study("motionbook.benchmark.gait_masks:bus_station", ("cdnet-bus-station",)),
-    "oracles": Study(
-        "motionbook.benchmark.gait_studies:oracles", ("shadow-walks",), ("gei-deskew",)
-    ),
+    "feet-finders": Study("motionbook.studies.gait_masks:feet_finders", ("shadow-walks",)),
+    "compass": Study("motionbook.studies.gait_masks:compass", ("shadow-walks",)),
+    "bus-station": Study("motionbook.studies.gait_masks:bus_station", ("cdnet-bus-station",)),
+    "oracles": Study("motionbook.studies.gait_studies:oracles", ("shadow-walks",), ("gei-deskew",)),
     "larger-study": Study(
-        "motionbook.benchmark.gait_studies:larger_study",
+        "motionbook.studies.gait_studies:larger_study",
         ("shadow-walks",),
         ("gei-tilt", "gei-deskew", "body-gei"),
     ),

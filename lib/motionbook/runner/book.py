@@ -10,10 +10,10 @@ from typing import Any
 import nbformat
 import yaml
 
-from motionbook.benchmark.grid import NOTEBOOKS
-from motionbook.benchmark.notebooks import execute
 from motionbook.benchmark.parallel import run_all
 from motionbook.errors import InputError
+from motionbook.runner.grid import NOTEBOOKS
+from motionbook.runner.notebooks import execute
 from motionbook.storage import PROJECT, build_dir, write_text
 
 

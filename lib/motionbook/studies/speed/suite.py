@@ -11,16 +11,16 @@ import av
 import cv2
 import numpy as np
 
-from motionbook.benchmark.extract import write_trajectories
 from motionbook.benchmark.records import RECORDED, provenance, read_record, write_record
 from motionbook.dance.martin import martin_distances
 from motionbook.errors import InputError, UnusableRecording
+from motionbook.extract import write_trajectories
 from motionbook.fingerprint import fingerprint
 from motionbook.methods.registry import make_method
-from motionbook.speed import dance
-from motionbook.speed.gait import gait_speed
-from motionbook.speed.probe import Row
 from motionbook.storage import digest
+from motionbook.studies.speed import dance
+from motionbook.studies.speed.gait import gait_speed
+from motionbook.studies.speed.probe import Row
 from motionbook.video.base import Excerpt
 from motionbook.video.read import VideoFile, open_video
 

@@ -8,7 +8,6 @@ from sklearn.base import clone
 from sklearn.metrics import roc_curve
 
 from motionbook.benchmark.cache import extract_all
-from motionbook.benchmark.gait_masks import Rows, silhouettes_of
 from motionbook.benchmark.protocols import make_folds
 from motionbook.benchmark.scoring import score_fold
 from motionbook.datasets.recording import Recording
@@ -20,6 +19,7 @@ from motionbook.gait.normalise import face_right
 from motionbook.methods.gait import ShadowEnergy
 from motionbook.methods.method import Method
 from motionbook.methods.registry import make_method
+from motionbook.studies.gait_masks import Rows, silhouettes_of
 
 #: What each oracle knows, and whether it still normalises the width.
 ORACLES = {"ground": True, "ground and sun": True, "ground and sun, true width": False}
@@ -91,7 +91,9 @@ def equal_error_rate(genuine: np.ndarray, scores: np.ndarray) -> float:
     return float(np.interp(0, false_accepts - (1 - true_accepts), false_accepts))
 
 
-def identify(method: Method, gallery: Sequence[Recording], probes: Sequence[Recording]) -> dict:
+def enrol_and_probe(
+    method: Method, gallery: Sequence[Recording], probes: Sequence[Recording]
+) -> dict:
     """Enrol the gallery's walks, and score every view of each probe against every person.
 
     A refused probe names nobody, and all its claims get the lowest score. So do claims to be a
@@ -127,7 +129,7 @@ def larger_study(profile: str, seed: int) -> Rows:
     cases = [(size, plain) for size in sizes] + [(sizes[-1], change) for change in others]
     return [
         {"people": people, "change": change, "method": name}
-        | identify(
+        | enrol_and_probe(
             make_method(name, profile),
             session("1", people=people, walks=2),
             session("2", people=people, walks=1, **CHANGES[change]),

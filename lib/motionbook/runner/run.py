@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from motionbook.benchmark.cache import features_of
-from motionbook.benchmark.grid import Job
-from motionbook.benchmark.notebooks import execute
 from motionbook.benchmark.parallel import run_all
 from motionbook.benchmark.records import RECORDED, read_record, write_record
 from motionbook.benchmark.results import fresh_results
 from motionbook.datasets.registry import entry_of, is_folder, is_present
 from motionbook.errors import InputError, UnusableRecording
+from motionbook.runner.grid import Job
+from motionbook.runner.notebooks import execute
 from motionbook.sheets import write_csv
 from motionbook.storage import digest, file_digest, write_text
 from motionbook.video.base import Video

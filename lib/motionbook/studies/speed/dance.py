@@ -12,15 +12,15 @@ import cv2
 import numpy as np
 
 from motionbook.benchmark.cache import extract_all
-from motionbook.benchmark.extract import write_trajectories
 from motionbook.benchmark.parallel import environment
 from motionbook.dance.martin import martin_distances
 from motionbook.dance.systems import identify
 from motionbook.dance.trajectories import dense_trajectories
 from motionbook.datasets.registry import load_dataset
 from motionbook.errors import InputError
+from motionbook.extract import write_trajectories
 from motionbook.methods.registry import make_method
-from motionbook.speed.probe import (
+from motionbook.studies.speed.probe import (
     Row,
     cpu_seconds,
     fresh_process,

@@ -1,0 +1,1 @@
+"""Grids, papermill and the book's build."""

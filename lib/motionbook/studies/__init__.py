@@ -1,0 +1,1 @@
+"""Measurements that are not recognition rates, speed among them."""
