@@ -9,6 +9,7 @@ from motionbook.datasets.accompanied import Accompanied
 from motionbook.datasets.circle_dances import load
 from motionbook.methods.registry import make_method
 from motionbook.video.base import Frames
+from motionbook.video.conform import conform
 from motionbook.video.read import VideoFile
 from motionbook.video.sound import RATE, add_sound
 
@@ -93,7 +94,7 @@ def test_the_extractor_hears_a_file_and_not_a_mute_one(tmp_path):
     add_sound(video.file(), np.zeros(4 * RATE), tmp_path / "mute.mp4")
     heard = method.extract(VideoFile(video.file()))
     assert heard[:, 6:].any()
-    for silent in (VideoFile(tmp_path / "mute.mp4"), Frames(list(video))):
+    for silent in (VideoFile(tmp_path / "mute.mp4"), Frames(list(conform(video, 64)))):
         signals = method.extract(silent)
         assert np.array_equal(signals[:, :6], heard[:, :6])
         assert not signals[:, 6:].any()

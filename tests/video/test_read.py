@@ -7,9 +7,9 @@ import pytest
 
 from encoding import encode, swinging
 from motionbook.errors import UnusableRecording
-from motionbook.video import read
 from motionbook.video.base import Frames
 from motionbook.video.conform import conform
+from motionbook.video.container import MAX_SIDE
 from motionbook.video.read import open_video
 
 CLIP = np.array(list(swinging("across")))
@@ -137,7 +137,7 @@ def test_sound_alone_is_refused(tmp_path):
 
 
 def test_limits_are_checked_from_the_header(tmp_path):
-    wide = np.zeros((1, 16, read.MAX_SIDE + 16, 3), np.uint8)
+    wide = np.zeros((1, 16, MAX_SIDE + 16, 3), np.uint8)
     with pytest.raises(UnusableRecording, match="pixels a side"):
         open_video(encode(tmp_path / "wide.mp4", wide)).digest()
     with pytest.raises(UnusableRecording, match="hours"):

@@ -8,10 +8,11 @@ import numpy as np
 
 from motionbook.datasets.rendered import Rendered
 from motionbook.fingerprint import fingerprint
-from motionbook.storage import cache_dir, digest, is_intact, sealed
+from motionbook.storage import digest, is_intact, sealed
 from motionbook.synthetic.circle_dance import CircleDance
 from motionbook.synthetic.conditions import stream
 from motionbook.synthetic.drum import drum_track
+from motionbook.video.picture import Picture
 from motionbook.video.sound import RATE, add_sound
 
 
@@ -21,8 +22,8 @@ class Accompanied(Rendered):
 
     scene: CircleDance
 
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return iter(Rendered(self.scene))
+    def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
+        return Rendered(self.scene).pictures(start)
 
     def digest(self) -> str:
         return digest(self.scene, fingerprint(Accompanied))
@@ -35,7 +36,7 @@ class Accompanied(Rendered):
 
     def file(self) -> Path:
         """The video with its sound, made now if the cache lacks it."""
-        path = cache_dir() / "rendered" / f"{self.digest()}.mp4"
+        path = self._path()
         if not is_intact(path):
             with sealed(path) as partial:
                 add_sound(Rendered(self.scene).file(), self.drumming(), partial)

@@ -7,9 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
-from motionbook.fingerprint import fingerprint
+from motionbook.fingerprint import dependencies, fingerprint
 from motionbook.storage import cache_dir, digest, is_intact, sealed
-from motionbook.video.base import Video
+from motionbook.video.base import LazyVideo
+from motionbook.video.picture import Picture
 from motionbook.video.read import VideoFile
 from motionbook.video.write import write_video
 
@@ -24,7 +25,7 @@ class Scene(Protocol):
 
 
 @dataclass(frozen=True)
-class Rendered(Video):
+class Rendered(LazyVideo):
     """A scene, kept in the cache as H.264. Methods therefore meet real compression artefacts."""
 
     scene: Scene
@@ -33,16 +34,19 @@ class Rendered(Video):
     def fps(self) -> float:
         return self.scene.fps
 
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return iter(VideoFile(self.file()))
+    def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
+        return VideoFile(self.file()).pictures(start)
 
     def digest(self) -> str:
         return digest(self.scene, fingerprint(type(self.scene), Rendered))
 
     def file(self) -> Path:
         """The rendered video, made now if the cache lacks it."""
-        path = cache_dir() / "rendered" / f"{self.digest()}.mp4"
+        path = self._path()
         if not is_intact(path):
             with sealed(path) as partial:
                 write_video(partial, self.scene.frames(), self.fps)
         return path
+
+    def _path(self) -> Path:
+        return cache_dir() / "rendered" / f"{digest(self.digest(), dependencies())}.mp4"

@@ -1,6 +1,7 @@
 """What every source of frames offers, and the sources that live in memory."""
 
 import hashlib
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +10,11 @@ from itertools import islice
 import cv2
 import numpy as np
 
+from motionbook.errors import UnusableRecording
 from motionbook.storage import digest
+from motionbook.video.picture import ArrayPicture, Picture
+
+_TICK = 0.001  # seconds: some files round their times to this
 
 
 class Video(ABC):
@@ -23,7 +28,7 @@ class Video(ABC):
     @property
     def seconds(self) -> float:
         """How long the video lasts."""
-        return max(second for second, _ in self.timed()) + 1 / self.fps
+        return max(second for second, _ in self.pictures()) + 1 / self.fps
 
     @property
     def remarks(self) -> list[str]:
@@ -42,6 +47,11 @@ class Video(ABC):
         """Yield each frame with the second at which it appears, counting from the first."""
         fps = self.fps
         return ((index / fps, frame) for index, frame in enumerate(self))
+
+    def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
+        """Like :meth:`timed`, with pixels not yet made, from second `start` or a little before."""
+        wanted = ((second, frame) for second, frame in self.timed() if second >= start - _TICK)
+        return ((second, ArrayPicture.of(frame)) for second, frame in wanted)
 
     def grey(self) -> Iterator[np.ndarray]:
         """Yield (H, W) uint8 frames."""
@@ -67,39 +77,81 @@ class Frames(Video):
         return digest(hashlib.sha256(self._frames.data).hexdigest(), self._frames.shape, self.fps)
 
 
+class LazyVideo(Video):
+    """A video that gives its :meth:`pictures`. Its frames are made from those."""
+
+    @abstractmethod
+    def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]: ...
+
+    def timed(self) -> Iterator[tuple[float, np.ndarray]]:
+        return ((second, picture.pixels(picture.size)) for second, picture in self.pictures())
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return (frame for _, frame in self.timed())
+
+
 @dataclass(frozen=True)
-class Excerpt(Video):
-    """Frames `start` to `stop` - 1 of another video, counted from 0."""
+class Derived(Video):
+    """A video that is made from another, and has its rate and remarks."""
 
     source: Video
-    start: int
-    stop: int | None
 
     @property
     def fps(self) -> float:
         return self.source.fps
 
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return islice(self.source, self.start, self.stop)
+    @property
+    def remarks(self) -> list[str]:
+        return self.source.remarks
+
+
+@dataclass(frozen=True)
+class Excerpt(Derived, LazyVideo):
+    """Frames `start` to `stop` - 1 of another video, counted from 0."""
+
+    start: int
+    stop: int | None
+
+    def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
+        fps = self.fps
+        skipped = int(start * fps)
+        chosen = islice(self.source.pictures(), self.start + skipped, self.stop)
+        return ((index / fps, picture) for index, (_, picture) in enumerate(chosen, skipped))
 
     def digest(self) -> str:
         return digest(self.source.digest(), self.start, self.stop)
 
 
 @dataclass(frozen=True)
-class Span(Video):
-    """The frames of another video that appear from second `start` until before second `end`."""
+class Span(Derived, LazyVideo):
+    """The frames of another video that appear from second `start` until before second `end`.
 
-    source: Video
+    A file is decoded from the key frame before `start`, and not from its beginning.
+    """
+
     start: float
     end: float
 
     @property
-    def fps(self) -> float:
-        return self.source.fps
+    def seconds(self) -> float:
+        return max(min(self.end, self.source.seconds) - self.start, 0.0)
 
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return (frame for second, frame in self.source.timed() if self.start <= second < self.end)
+    @property
+    def origin(self) -> float:
+        """The second of the source at which the first frame is due."""
+        fps = self.fps
+        return math.ceil((self.start - _TICK) * fps) / fps
+
+    def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
+        origin, empty = self.origin, True
+        for second, picture in self.source.pictures(self.start + start):
+            if second >= self.end - _TICK:
+                break
+            if second >= self.start - _TICK:
+                empty = False
+                yield max(second - origin, 0.0), picture
+        if empty and start == 0:
+            raise UnusableRecording(f"it has no frames from {self.start:g} s to {self.end:g} s")
 
     def digest(self) -> str:
-        return digest(self.source.digest(), "seconds", self.start, self.end)
+        return digest(self.source.digest(), "seconds", float(self.start), float(self.end))

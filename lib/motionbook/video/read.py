@@ -2,22 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
 from motionbook.errors import UnusableRecording
-from motionbook.fingerprint import fingerprint
 from motionbook.storage import digest, file_digest
-from motionbook.video.base import Video
+from motionbook.video.base import LazyVideo, Video
+from motionbook.video.container import (
+    check_limits,
+    declared_seconds,
+    frame_rate,
+    main_stream,
+    measured_seconds,
+    open_container,
+)
+from motionbook.video.decode import Decoder
+from motionbook.video.display import Screen
+from motionbook.video.picture import ArrayPicture, Picture, Size
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
-MAX_SIDE = 8192  # pixels: 8K video fits
-MAX_SECONDS = 4 * 3600
+_WITH_ALPHA = {".png", ".tif", ".tiff", ".webp"}
 
 #: The comment in the videos that we draw over a recording. They are never data.
 OVERLAY = "motionbook overlay"
@@ -51,132 +59,86 @@ def images_in(folder: Path) -> list[Path]:
 
 
 def read_image(path: Path) -> np.ndarray:
-    """An image file as (H, W, 3) RGB."""
-    data = np.fromfile(path, np.uint8)
-    image = cv2.imdecode(data, cv2.IMREAD_COLOR_RGB) if data.size else None
+    """An image file as (H, W, 3) uint8 RGB. A mask in the alpha channel is white on black."""
+    try:
+        data = np.frombuffer(path.read_bytes(), np.uint8)
+    except OSError as error:
+        raise UnusableRecording(f"{path.name}: {str(error.strerror).lower()}") from error
+    plain = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
+    flags = cv2.IMREAD_UNCHANGED if path.suffix.lower() in _WITH_ALPHA else plain
+    image = cv2.imdecode(data, flags) if data.size else None
     if image is None:
         raise UnusableRecording(f"{path.name} is damaged or is not an image")
-    return image
+    if image.shape[2:] == (4,):
+        image = image[..., 3] if _alpha_is_the_mask(image) else image[..., :3]
+    if image.dtype != np.uint8:
+        image = cv2.convertScaleAbs(image, alpha=1 if image.max() <= 255 else 1 / 257)
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if image.ndim == 2 else cv2.COLOR_BGR2RGB)
 
 
-def _check_limits(width: int, height: int, seconds: float) -> None:
-    if max(width, height) > MAX_SIDE:
-        raise UnusableRecording(f"{width}x{height} is over the limit of {MAX_SIDE} pixels a side")
-    if seconds > MAX_SECONDS:
-        raise UnusableRecording(
-            f"{seconds / 3600:.1f} hours is over the limit of {MAX_SECONDS // 3600}; cut it up"
-        )
+def _alpha_is_the_mask(image: np.ndarray) -> bool:
+    """Whether an (H, W, 4) image is mostly clear, or partly clear and all of one colour."""
+    colour, clear = image[..., :3], np.mean(image[..., 3] == 0)
+    return bool(clear > 0.5 or (clear > 0 and (colour == colour[0, 0]).all()))
 
 
 @dataclass(frozen=True)
-class FrameFolder(Video):
+class FrameFolder(LazyVideo):
     """A folder of numbered images, taken to be 25 a second."""
 
     path: Path
 
-    def __iter__(self) -> Iterator[np.ndarray]:
+    def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
         files = images_in(self.path)
         if not files:
             raise UnusableRecording("the folder holds no numbered images")
-        shape = read_image(files[0]).shape
-        _check_limits(shape[1], shape[0], len(files) / self.fps)
-        for file in files:
-            frame = read_image(file)
-            if frame.shape != shape:
-                raise UnusableRecording(f"{file.name} differs in size from {files[0].name}")
-            yield frame
+        size = ArrayPicture.of(read_image(files[0])).size
+        check_limits(*size, len(files) / self.fps)
+        for index in range(int(start * self.fps), len(files)):
+            load = partial(_read_like_first, files[index], files[0], size)
+            yield index / self.fps, ArrayPicture(size, load)
 
     def digest(self) -> str:
-        return digest(fingerprint(FrameFolder), *map(file_digest, images_in(self.path)))
+        return digest(*map(file_digest, images_in(self.path)))
+
+
+def _read_like_first(file: Path, first: Path, size: Size) -> np.ndarray:
+    frame = read_image(file)
+    if frame.shape[1::-1] != size:
+        raise UnusableRecording(f"{file.name} differs in size from {first.name}")
+    return frame
 
 
 @dataclass(frozen=True)
-class VideoFile(Video):
-    """Any video that FFmpeg decodes, as a player shows it: upright, with square pixels."""
+class VideoFile(LazyVideo):
+    """Any video that FFmpeg decodes, as its player shows it."""
 
     path: Path
+    #: What went wrong in the last reading of the "pictures" and of the "sound".
+    troubles: dict[str, str] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def fps(self) -> float:
         with open_container(self.path) as container:
-            stream = container.streams.video[0]
-            return float(stream.average_rate or stream.guessed_rate or super().fps)
+            return frame_rate(container)
 
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return (frame for _, frame in self.timed())
-
-    def timed(self) -> Iterator[tuple[float, np.ndarray]]:
-        period = 1 / self.fps
+    @property
+    def seconds(self) -> float:
         with open_container(self.path) as container:
-            stream = container.streams.video[0]
-            _check_limits(stream.width, stream.height, _declared_seconds(container))
-            width = round(stream.width * (stream.sample_aspect_ratio or 1))
-            height, clock, previous = stream.height, 0.0, None
-            # AVI stamps frames in the order they are stored, which is not the order shown.
-            reordered = container.format.name == "avi" and stream.codec_context.has_b_frames
-            for frame in _decode_whole(container):
-                stamp = None if reordered else frame.time
-                if previous is not None and stamp is not None and stamp > previous:
-                    clock += stamp - previous - period
-                previous = stamp
-                pixels = frame.to_ndarray(format="rgb24", width=width, height=height)
-                yield clock, np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
-                clock += period
+            return declared_seconds(container) or measured_seconds(container)
+
+    @property
+    def remarks(self) -> list[str]:
+        return [trouble for trouble in self.troubles.values() if trouble]
+
+    def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
+        with open_container(self.path) as container:
+            screen, decoder = Screen(main_stream(container)), Decoder(container)
+            for second, frame in decoder.frames(start):
+                self.troubles["pictures"] = decoder.remark()
+                yield second, screen.show(frame)
+            self.troubles["pictures"] = decoder.remark()
 
     def digest(self) -> str:
-        with open_container(self.path) as container:  # refuse before hashing a huge file
-            stream = container.streams.video[0]
-            _check_limits(stream.width, stream.height, _declared_seconds(container))
-        return digest(fingerprint(VideoFile), file_digest(self.path))
-
-
-@contextmanager
-def open_container(path: Path) -> Iterator[av.container.InputContainer]:
-    """Open a file that holds video, and put FFmpeg's errors into plain words."""
-    try:
-        if path.stat().st_size == 0:
-            raise UnusableRecording("the file is empty")
-        with av.open(
-            path, container_options={"protocol_whitelist": "file"}, metadata_errors="ignore"
-        ) as container:
-            # FFmpeg will gladly draw a text file as video.
-            if not container.streams.video or container.format.name == "tty":
-                raise UnusableRecording("the file holds no video")
-            if container.streams.video[0].codec_context is None:
-                raise UnusableRecording("FFmpeg has no decoder for this video's codec")
-            yield container
-    except OSError as error:
-        raise UnusableRecording(str(error.strerror).lower()) from error
-    except av.FFmpegError as error:
-        raise UnusableRecording("the file is damaged, cut off or not a video") from error
-
-
-def _declared_seconds(container: av.container.InputContainer) -> float:
-    """How long the file's header says that it is: 0 for a bare stream, where FFmpeg guesses."""
-    stream = container.streams.video[0]
-    if container.format.flags & av.format.Flags.no_timestamps.value:  # type: ignore[operator]
-        return 0.0
-    if container.format.name == "avi" and stream.time_base:
-        return float(stream.frames * stream.time_base)
-    return (container.duration or 0) / av.time_base
-
-
-def _decode_whole(container: av.container.InputContainer) -> Iterator[av.VideoFrame]:
-    """Decode the first video stream, and refuse a file that ends before its header says."""
-    video, end, count = container.streams.video[0], 0.0, 0
-    for packet in container.demux():
-        stamp = packet.dts if packet.pts is None else packet.pts
-        if stamp is not None and packet.time_base:
-            end = max(end, float((stamp + (packet.duration or 0)) * packet.time_base))
-        if packet.stream is not video:
-            continue
-        for frame in video.decode(packet):
-            if packet.is_corrupt or frame.is_corrupt:
-                raise UnusableRecording(f"the file is damaged or cut off at frame {count}")
-            count += 1
-            yield frame
-    declared = _declared_seconds(container)
-    if end < declared - 0.25:
-        raise UnusableRecording(f"the file is cut off at {end:.1f} s of {declared:.1f} s")
-    if count == 0:
-        raise UnusableRecording("the file holds no frames")
+        with open_container(self.path):  # refuses a huge file before it is hashed
+            return digest(file_digest(self.path))

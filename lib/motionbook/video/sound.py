@@ -1,16 +1,23 @@
 """Read a video's sound track, and give a video one."""
 
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Protocol, cast, runtime_checkable
 
 import av
 import numpy as np
 
-from motionbook.video.base import Excerpt, Video
-from motionbook.video.read import VideoFile, open_container
+from motionbook.video.base import Excerpt, Span, Video
+from motionbook.video.container import open_container, packets, seek
+from motionbook.video.decode import first_stamp
+from motionbook.video.read import VideoFile
 
 #: Samples a second. All sound is brought to this rate and to one channel.
 RATE = 16_000
+
+_RUN_IN = 1.0  # seconds decoded before a range, for the decoder to settle
+_SLACK = 0.05  # seconds by which sound may stray from its stamps
 
 
 @runtime_checkable
@@ -21,29 +28,88 @@ class Filed(Protocol):
 
 
 def sound_of(video: Video, seconds: float = 600.0) -> np.ndarray:
-    """The samples (N,) of a video's first `seconds`, from -1 to 1. Without a track, N is 0."""
-    if isinstance(video, Excerpt):
-        start = video.start / video.fps
-        stop = start + seconds if video.stop is None else video.stop / video.fps
-        return sound_of(video.source, min(stop, start + seconds))[round(start * RATE) :]
-    if isinstance(video, VideoFile):
-        return read_sound(video.path, seconds)
-    return (
-        read_sound(video.file(), seconds) if isinstance(video, Filed) else np.zeros(0, np.float32)
-    )
+    """The samples (N,) of a video's first `seconds`, from -1 to 1, in time with its frames.
+
+    Without a track N is 0. So it is if the track cannot be decoded, and ``video.remarks`` says so.
+    """
+    return _sound(video, 0.0, seconds)
 
 
 def read_sound(path: Path, seconds: float) -> np.ndarray:
-    """The start of a video file's first sound track, as float32 samples (N,)."""
-    pieces, count, limit = [np.zeros(0, np.float32)], 0, round(seconds * RATE)
-    with open_container(path) as container:
-        tracks = [stream for stream in container.streams.audio if stream.codec_context]
-        resampler = av.AudioResampler("flt", "mono", RATE)
-        for frame in container.decode(tracks[0]) if tracks else []:
-            pieces += [piece.to_ndarray()[0] for piece in resampler.resample(frame)]
-            if (count := count + frame.samples * RATE // frame.sample_rate) > limit + RATE:
-                break
-    return np.concatenate(pieces)[:limit]
+    """The start of a video file's sound track, as float32 samples (N,)."""
+    return sound_of(VideoFile(path), seconds)
+
+
+def _sound(video: Video, start: float, end: float) -> np.ndarray:
+    if isinstance(video, Excerpt):
+        origin = video.start / video.fps
+        last = np.inf if video.stop is None else video.stop / video.fps
+        return _sound(video.source, origin + start, min(origin + end, last))
+    if isinstance(video, Span):
+        origin = video.origin
+        return _sound(video.source, origin + start, origin + min(end, video.end - video.start))
+    if isinstance(video, Filed):
+        return _sound(VideoFile(video.file()), start, end)
+    if isinstance(video, VideoFile):
+        return _mix(_pieces(video, start), start, end)
+    return np.zeros(0, np.float32)
+
+
+def _mix(pieces: Iterable[tuple[float | None, np.ndarray]], start: float, end: float) -> np.ndarray:
+    """Lay pieces of sound, each at its second, on silence that lasts from `start` to `end`."""
+    length = max(round((end - start) * RATE), 0)
+    laid, filled, position = [np.zeros(0, np.float32)], 0, None
+    for second, samples in pieces:
+        due = (position or 0) if second is None else round((second - start) * RATE)
+        if position is None or abs(due - position) > _SLACK * RATE:
+            position = due
+        if position >= length:
+            break
+        silence = np.zeros(max(position - filled, 0), np.float32)
+        fresh = samples[max(filled - position, 0) :]
+        laid += [silence, fresh]
+        filled += len(silence) + len(fresh)
+        position += len(samples)
+    return np.concatenate(laid)[:length]
+
+
+def _pieces(video: VideoFile, start: float) -> Iterator[tuple[float | None, np.ndarray]]:
+    """Yield samples at :data:`RATE` with their second, from a little before `start`."""
+    video.troubles["sound"] = ""
+    with open_container(video.path) as container:
+        if not container.streams.audio:
+            return
+        origin = first_stamp(video.path)
+        if start > _RUN_IN:
+            seek(container, origin + start - _RUN_IN)
+        frames = _decoded(video, container, origin + start - _RUN_IN)
+        # A broadcast changes between stereo and surround, and a resampler takes one form only.
+        for _, run in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
+            resampler = av.AudioResampler("flt", "mono", RATE)
+            for frame in run:
+                for piece in resampler.resample(frame):
+                    second = None if piece.pts is None else piece.time - origin
+                    yield second, piece.to_ndarray()[0]
+
+
+def _decoded(
+    video: VideoFile, container: av.container.InputContainer, stamp: float
+) -> Iterator[av.AudioFrame]:
+    """Decode the main sound track from `stamp` on, and remark on what cannot be decoded."""
+    track = cast(av.AudioStream, container.streams.best("audio") or container.streams.audio[0])
+    if track.codec_context is None:
+        video.troubles["sound"] = "FFmpeg has no decoder for the sound's codec"
+        return
+    for packet in packets(container):
+        early = packet.pts is not None and packet.pts * packet.time_base < stamp
+        if packet.stream is not track or early:
+            continue
+        try:
+            yield from track.decode(packet)
+        except MemoryError:
+            raise
+        except av.FFmpegError:
+            video.troubles["sound"] = "damaged sound could not be decoded, and was left out"
 
 
 def add_sound(source: Path, samples: np.ndarray, target: Path) -> None:
