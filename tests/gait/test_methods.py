@@ -16,7 +16,7 @@ from motionbook.methods.gait import FOR_OWN_RECORDINGS, NORMALISATIONS, ShadowEn
 from motionbook.methods.registry import METHODS, make_method
 from motionbook.plots.gait import what_it_saw
 from motionbook.studies.gait_masks import overlap, silhouettes_of, true_shadows
-from motionbook.studies.gait_studies import identify
+from motionbook.studies.gait_studies import enrol_and_probe
 from motionbook.video.base import Frames
 
 GAIT = [name for name, entry in METHODS.items() if entry.subject == "gait"]
@@ -141,7 +141,7 @@ def test_a_refused_probe_counts_as_an_error():
     recordings = shadow_walks.load("smoke", 100, people=2, walks=1)
     gallery = recordings[::2]
     probes = [gallery[0], type(gallery[1])("still", Frames(frames()[:1]), gallery[1].label, "")]
-    scores = identify(method("gei-deskew"), gallery, probes)
+    scores = enrol_and_probe(method("gei-deskew"), gallery, probes)
     assert (scores["correct"], scores["total"], scores["refused"]) == (2, 4, 1)
     assert scores["eer"] >= 0.5
 

@@ -53,11 +53,9 @@ class _Step:
         return cls(stage, inputs, digest([step.key for step in inputs], stage, code))
 
     def run(self, video: Video, arrays: list[np.ndarray]) -> np.ndarray:
-        if not arrays:
-            return self.stage(video)
-        return (
-            self.stage.join(video, *arrays) if hasattr(self.stage, "parts") else self.stage(*arrays)
-        )
+        if hasattr(self.stage, "parts"):
+            return self.stage.join(video, *arrays)
+        return self.stage(*arrays or [video])
 
 
 def features_of(video: Video, stages: Sequence[Any]) -> Features:

@@ -70,11 +70,10 @@ def progress(items: Iterable[T], title: str, total: int) -> Iterator[T]:
     """Pass items through, with a bar on a terminal and a line in the log now and then."""
     told = time.monotonic()
     bar = tqdm(items, title, total, leave=False, disable=None)
+    level = logging.INFO if bar.disable else logging.DEBUG  # a log file takes both
     for done, item in enumerate(bar, 1):
         if done < total and time.monotonic() - told > QUIET_SECONDS:
-            log.log(
-                logging.INFO if bar.disable else logging.DEBUG, "%s: %d of %d", title, done, total
-            )
+            log.log(level, "%s: %d of %d", title, done, total)
             told = time.monotonic()
         yield item
 
