@@ -94,7 +94,10 @@ def test_the_extractor_hears_a_file_and_not_a_mute_one(tmp_path):
     add_sound(video.file(), np.zeros(4 * RATE), tmp_path / "mute.mp4")
     heard = method.extract(VideoFile(video.file()))
     assert heard[:, 6:].any()
-    for silent in (VideoFile(tmp_path / "mute.mp4"), Frames(list(conform(video, 64)))):
+    for silent in (
+        VideoFile(tmp_path / "mute.mp4"),
+        Frames(list(conform(video, method.stages[0].side))),
+    ):
         signals = method.extract(silent)
         assert np.array_equal(signals[:, :6], heard[:, :6])
         assert not signals[:, 6:].any()
