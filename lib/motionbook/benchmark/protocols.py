@@ -136,8 +136,16 @@ def make_folds(recordings: Sequence[Recording], protocol: str) -> list[Fold]:
             raise InputError(f"group {min(leaked)!r} is on both sides of a {protocol} split")
         untrained = {r.label for r in test if not r.uneven} - {r.label for r in train}
         if untrained:
-            raise InputError(
-                f"class {min(untrained)!r} is too small for {protocol}: "
-                "when its recordings are tested, none is left to train on"
-            )
+            raise InputError(_too_small(min(untrained), recordings, protocol))
     return folds
+
+
+def _too_small(label: str, recordings: Sequence[Recording], protocol: str) -> str:
+    groups = [recording.group for recording in recordings if recording.label == label]
+    cause = "when its recordings are tested, none is left to train on"
+    if protocol != "given-split" and len(groups) > 1 and len(set(groups)) == 1:
+        cause = (
+            f"its recordings are all in group {groups[0]!r}, which is never split. Add a film "
+            "from another occasion or, if they are independent, give them groups in labels.csv"
+        )
+    return f"class {label!r} is too small for {protocol}: {cause}"

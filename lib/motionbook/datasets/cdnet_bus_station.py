@@ -29,9 +29,14 @@ class Truth:
 def load(profile: str, seed: int) -> list[Recording]:
     """The one recording. Its folder is the set's own, or a ``busStation`` anywhere inside that."""
     root = data_dir() / "cdnet-bus-station"
-    folder = next(root.rglob("busStation"), root)
-    if not all((folder / name).exists() for name in ("input", "groundtruth", "temporalROI.txt")):
-        raise InputError(f"{folder} needs input/, groundtruth/ and temporalROI.txt")
+    complete = [
+        folder
+        for folder in [root, *sorted(root.rglob("busStation"))]
+        if all((folder / name).exists() for name in ("input", "groundtruth", "temporalROI.txt"))
+    ]
+    if not complete:
+        raise InputError(f"{root} needs busStation's input/, groundtruth/ and temporalROI.txt")
+    folder = complete[0]
     first, last = map(int, (folder / "temporalROI.txt").read_text().split())
     truth = Truth(folder / "groundtruth", range(first - 1, last))
     name = "bus-station"

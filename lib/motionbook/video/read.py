@@ -22,28 +22,17 @@ from motionbook.video.container import (
 )
 from motionbook.video.decode import Decoder
 from motionbook.video.display import Screen
+from motionbook.video.overlay import is_overlay
 from motionbook.video.picture import ArrayPicture, Picture, Size
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 _WITH_ALPHA = {".png", ".tif", ".tiff", ".webp"}
-
-#: The comment in the videos that we draw over a recording. They are never data.
-OVERLAY = "motionbook overlay"
 
 
 def open_video(path: str | Path) -> Video:
     """A video file, or a folder of frames. Nothing is read until it is iterated."""
     path = Path(path).absolute()
     return FrameFolder(path) if path.is_dir() else VideoFile(path)
-
-
-def is_overlay(path: Path) -> bool:
-    """Whether a file was written with ``made_by=OVERLAY``."""
-    try:
-        with open_container(path) as container:
-            return container.metadata.get("comment") == OVERLAY
-    except UnusableRecording:
-        return False
 
 
 def natural_order(path: Path) -> list[int | str]:
@@ -53,8 +42,10 @@ def natural_order(path: Path) -> list[int | str]:
 
 
 def images_in(folder: Path) -> list[Path]:
-    """A folder's numbered images in natural order, hidden ones aside."""
-    images = (p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES)
+    """A folder's numbered images in natural order, hidden ones and overlays aside."""
+    images = (
+        p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES and not is_overlay(p)
+    )
     return sorted((p for p in images if re.match(r"(?!\.).*\d", p.stem)), key=natural_order)
 
 
