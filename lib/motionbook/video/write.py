@@ -16,16 +16,13 @@ def write_video(
     *,
     crf: int = 18,
     preset: str = "ultrafast",
-    made_by: str = "",
 ) -> None:
     """Encode (H, W, 3) RGB frames as MP4. A lower `crf` is more faithful, and larger.
 
-    A slower `preset` makes a smaller file. `made_by` becomes the file's comment.
+    A slower `preset` makes a smaller file.
     An odd width or height gains a repeated edge, since H.264's usual colour format needs even ones.
     """
     with av.open(target, "w", format="mp4") as container:
-        if made_by:
-            container.metadata["comment"] = made_by
         # One thread, so that the same frames give the same bytes on any number of cores.
         options = {"crf": str(crf), "preset": preset, "threads": "1"}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
