@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 from motionbook.dance.meter import is_silent, onset_signals
 from motionbook.datasets.accompanied import Accompanied
 from motionbook.datasets.circle_dances import load
+from motionbook.errors import remarks_made
 from motionbook.methods.registry import make_method
 from motionbook.video.base import Frames
 from motionbook.video.conform import conform
@@ -74,11 +75,10 @@ def test_sound_settles_the_meter_and_motion_the_rest():
 
 
 @pytest.mark.parametrize("use", ["both", "sound"])
-def test_a_silent_clip_falls_back_to_motion_and_says_so(use):
+def test_a_silent_clip_falls_back_to_motion(use):
     train, silent = [clip("hare", 0, 1), clip("heron", 0, 2)], clip("heron", 1, 2, heard=False)
     model, deaf = (estimator(use=u).fit(train, ["hare", "heron"]) for u in (use, "motion"))
     assert np.array_equal(model.decision_function([silent]), deaf.decision_function([silent]))
-    assert "silent" in model.remark(silent)
     assert model.remark(train[0]) == ""
 
 
@@ -99,5 +99,9 @@ def test_the_extractor_hears_a_file_and_not_a_mute_one(tmp_path):
         Frames(list(conform(video, method.stages[0].side))),
     ):
         signals = method.extract(silent)
+    for silent in (VideoFile(tmp_path / "mute.mp4"), Frames(list(video))):
+        with remarks_made() as remarks:
+            signals = method.extract(silent)
+        assert remarks == ["silent, so motion alone decides"]
         assert np.array_equal(signals[:, :6], heard[:, :6])
         assert not signals[:, 6:].any()

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
-from motionbook.dance.rhythm_cycle import cycle_length, fold
+from motionbook.dance.rhythm_cycle import pattern_period, split_cycles
 from motionbook.dance.rhythm_matching import (
     class_weights,
     correlations,
@@ -97,11 +97,14 @@ def test_weights_stay_bounded_when_similarities_are_no_dot_products():
 def test_folding_recovers_one_cycle_from_noise():
     clean = pattern(4, tempo=60 / 47.5)
     noisy = normalise(clean + np.random.default_rng(0).normal(0, 0.2, clean.shape))
-    period = cycle_length(noisy)
+    period = pattern_period(noisy)
     assert period == pytest.approx(47.5, abs=0.3)
-    folded, truth = fold(noisy, period).mean(axis=0), fold(normalise(clean), 47.5)[3]
+    folded, truth = (
+        split_cycles(noisy, period).mean(axis=0),
+        split_cycles(normalise(clean), 47.5)[3],
+    )
     assert np.corrcoef(folded.ravel(), truth.ravel())[0, 1] > 0.95
-    assert cycle_length(np.zeros((50, 2))) == 50
+    assert pattern_period(np.zeros((50, 2))) == 50
 
 
 @pytest.mark.parametrize("name", ["rhythm", "rhythm-audio"])

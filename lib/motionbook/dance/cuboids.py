@@ -37,14 +37,18 @@ def word_cuboids(
     Track k of `rows` has word ``indices[k]``, and counts where it is in each frame that it spans.
     A cuboid starts every `stride` frames. One that no track enters is left out.
     """
+    if len(rows) == 0:
+        return
     length = track_length(rows)
     frames = (rows[:, [LAST_FRAME]].astype(int) + np.arange(-length, 1)).ravel()
     column, row = (np.maximum(track_points(rows), 0) // side).astype(int).reshape(-1, 2).T
     tiles, word = row * (column.max() + 1) + column, np.repeat(indices, length + 1)
+    in_time = np.argsort(frames, kind="stable")
+    frames, tiles, word = frames[in_time], tiles[in_time], word[in_time]
     duration = min(duration, frames.max() + 1)
     for start in range(0, frames.max() + 2 - duration, stride):
-        during = np.flatnonzero((start <= frames) & (frames < start + duration))
-        for tile in np.unique(tiles[during]):
+        during = np.arange(*np.searchsorted(frames, [start, start + duration]))
+        for tile in np.flatnonzero(np.bincount(tiles[during])):
             inside = during[tiles[during] == tile]
             cells = (frames[inside] - start) * words + word[inside]
             counts = np.bincount(cells, minlength=duration * words).reshape(duration, words)

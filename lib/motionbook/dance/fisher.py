@@ -45,7 +45,7 @@ def fisher_vector(points: np.ndarray, mixture: np.ndarray) -> np.ndarray:
     s0, s1, s2 = gamma.sum(axis=0)[:, None], gamma.T @ points, gamma.T @ points**2
     by_mean = (s1 - mean * s0) / np.sqrt(variance * weight)
     by_deviation = ((s2 - 2 * mean * s1 + mean**2 * s0) / variance - s0) / np.sqrt(2 * weight)
-    return np.concatenate([by_mean.ravel(), by_deviation.ravel()]) / len(points)
+    return np.concatenate([by_mean.ravel(), by_deviation.ravel()]) / max(len(points), 1)
 
 
 def power_normalise(vector: np.ndarray) -> np.ndarray:

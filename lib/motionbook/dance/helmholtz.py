@@ -1,5 +1,7 @@
 """Split a flow into a part that spreads and a part that swirls, and find where it spreads most."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 from scipy import fft
@@ -13,15 +15,23 @@ def _wave_vectors(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
     return kx, ky
 
 
+@lru_cache(maxsize=4)
+def _poisson_gains(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """-i k / |k|²: what each wave of u, and of v, adds to the potential."""
+    kx, ky = _wave_vectors(height, width)
+    squared = kx**2 + ky**2
+    squared[squared == 0] = 1
+    return -1j * kx / squared, -1j * ky / squared
+
+
 def velocity_potential(flow: np.ndarray) -> np.ndarray:
     """The (H, W) potential φ whose gradient is the irrotational part of a (2, H, W) flow.
 
     It solves ∇²φ = div(flow), with periodic borders. A source is a minimum, and a sink a maximum.
     """
-    kx, ky = _wave_vectors(*flow.shape[1:])
+    of_u, of_v = _poisson_gains(*flow.shape[1:])
     u, v = fft.rfft2(flow)
-    squared = kx**2 + ky**2
-    return fft.irfft2(-1j * (kx * u + ky * v) / np.where(squared, squared, 1), flow.shape[1:])
+    return fft.irfft2(of_u * u + of_v * v, flow.shape[1:])
 
 
 def helmholtz(flow: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

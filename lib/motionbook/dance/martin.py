@@ -15,22 +15,22 @@ _BLOCK = 256
 
 
 def inner_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """X = O₁ᵀ O₂, of shape (n, n), for two stable (n + p, n) systems."""
+    """X = O₁ᵀ O₂, of shape (..., n, n), for stable (..., n + p, n) systems, pair by pair."""
     (a1, c1), (a2, c2) = matrices(first.astype(float)), matrices(second.astype(float))
-    equations = np.eye(a1.size) - np.kron(a1.T, a2.T)
-    return np.linalg.solve(equations, (c1.T @ c2).ravel()).reshape(a1.shape)
+    pairs, unknowns = a1.shape[:-2], a1.shape[-1] ** 2
+    kronecker = np.einsum("...ki,...lj->...ijkl", a1, a2).reshape(*pairs, unknowns, unknowns)
+    outputs = (c1.mT @ c2).reshape(*pairs, unknowns, 1)
+    return np.linalg.solve(np.eye(unknowns) - kronecker, outputs).reshape(a1.shape)
 
 
 def orthonormal_form(system: np.ndarray) -> np.ndarray:
-    """The same system in the state basis where Oᵀ O = I. Unobservable states go last, as zeros."""
+    """The same systems in the state basis where Oᵀ O = I. Unobservable states go last, as zeros."""
     a, c = matrices(system)
     energy, vectors = np.linalg.eigh(inner_products(system, system))
-    seen = energy > 1e-12 * max(energy[-1], 1e-12)
-    vectors, size, rank = vectors[:, seen], np.sqrt(energy[seen]), seen.sum()
-    result = np.zeros(system.shape)
-    result[:rank, :rank] = (vectors * size).T @ a @ (vectors / size)
-    result[len(a) :, :rank] = c @ (vectors / size)
-    return result
+    energy, vectors = energy[..., None, ::-1], vectors[..., ::-1]
+    seen = energy > 1e-12 * np.maximum(energy[..., :1], 1e-12)
+    vectors, size = vectors * seen, np.sqrt(np.where(seen, energy, 1))
+    return np.concatenate([(vectors * size).mT @ a, c], axis=-2) @ (vectors / size)
 
 
 def subspace_angles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -65,8 +65,9 @@ def _prepare(systems: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A (N, n, n), Cᵀ (N, n, p) and the rank (N,) of each system's orthonormal form."""
     count, rows, order = systems.shape
     a, c = np.empty((count, order, order)), np.empty((count, order, rows - order))
-    for index, system in enumerate(systems):
-        a[index], c[index].T[:] = matrices(orthonormal_form(system))
+    for start in range(0, count, _BLOCK):
+        block = slice(start, start + _BLOCK)
+        a[block], c[block].mT[:] = matrices(orthonormal_form(systems[block]))
     return a, c, (a.any(axis=1) | c.any(axis=2)).sum(axis=1)
 
 

@@ -1,4 +1,4 @@
-"""Find the length of a dance's cycle, and fold its signals into one cycle."""
+"""Find the length of a dance's cycle, and cut its signals into cycles."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ def autocorrelation(signals: np.ndarray) -> np.ndarray:
     return products / (products[0] + 1e-12)
 
 
-def cycle_length(signals: np.ndarray) -> float:
+def pattern_period(signals: np.ndarray) -> float:
     """The frames in one cycle of signals (T, C), or T if they do not repeat.
 
     Twice a period is a period too, so this is the first peak that is nearly as high as any.
@@ -26,7 +26,7 @@ def cycle_length(signals: np.ndarray) -> float:
     return float(lags[heights >= 0.95 * heights.max()][0])
 
 
-def fold(signals: np.ndarray, period: float, bins: int = 60) -> np.ndarray:
+def split_cycles(signals: np.ndarray, period: float, bins: int = 60) -> np.ndarray:
     """Cut signals (T, C) into whole cycles of `period` frames: (cycles, bins, C)."""
     cycles = np.arange(max(int(len(signals) / period), 1))
     times = period * (cycles[:, None] + np.arange(bins) / bins)

@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 STRETCH_STEP = 0.035  # between the logarithms of neighbouring stretches
 STRIDE = 2  # frames between the samples of a window; the signals are smooth enough for it
 MOST_WINDOWS = 12  # of one clip
+_CLIPS_AT_ONCE, _SHIFTS_AT_ONCE = 32, 256  # which bound the size of a matrix product
 
 
 def stretch_grid(widest: float) -> np.ndarray:
@@ -54,18 +55,31 @@ def similarities(
     Every window finds its own best stretch and shift, so the tempo may change within a clip.
     The windows' scores are averaged, and so are the two directions.
     """
+    there = _one_way(first, second, window, widest)
+    back = there if second is first else _one_way(second, first, window, widest)
+    return (there + back.T) / 2
 
-    def one_way(queries: Sequence[np.ndarray], targets: Sequence[np.ndarray]) -> np.ndarray:
-        stretched = [stretched_windows(query, window, stretch_grid(widest)) for query in queries]
-        scores = np.empty((len(queries), len(targets)))
+
+def _one_way(
+    queries: Sequence[np.ndarray], targets: Sequence[np.ndarray], window: int, widest: float
+) -> np.ndarray:
+    """The mean, over each query's windows, of the best match in each target: (queries, targets)."""
+    scores, stretches = np.empty((len(queries), len(targets))), stretch_grid(widest)
+    for top in range(0, len(queries), _CLIPS_AT_ONCE):
+        rows = slice(top, top + _CLIPS_AT_ONCE)
+        windows = [stretched_windows(query, window, stretches) for query in queries[rows]]
+        owner = np.repeat(np.arange(len(windows)), [len(each) for each in windows])
+        stretched = np.concatenate(windows)
         for column, target in enumerate(targets):
-            sliding = sliding_windows(target, window)
-            scores[:, column] = [
-                correlations(s, sliding).max(axis=(1, 2)).mean() for s in stretched
-            ]
-        return scores
+            best = _best_matches(stretched, sliding_windows(target, window))
+            scores[rows, column] = np.bincount(owner, best) / np.bincount(owner)
+    return scores
 
-    return (one_way(first, second) + one_way(second, first).T) / 2
+
+def _best_matches(stretched: np.ndarray, sliding: np.ndarray) -> np.ndarray:
+    """The highest cosine (N,) of each window, at any stretch and shift."""
+    blocks = np.split(sliding, range(_SHIFTS_AT_ONCE, len(sliding), _SHIFTS_AT_ONCE))
+    return np.max([correlations(stretched, block).max(axis=(1, 2)) for block in blocks], axis=0)
 
 
 def class_weights(similarity: np.ndarray, classes: np.ndarray, ridge: float = 0.2) -> np.ndarray:

@@ -1,11 +1,20 @@
 """Keep a bounded part of a stream of rows: a random sample, or the best."""
 
 from collections.abc import Iterable
+from typing import Protocol
 
 import numpy as np
 
 
-def keep_best(batches: Iterable[tuple[np.ndarray, np.ndarray]], size: int) -> np.ndarray:
+class Batch(Protocol):
+    """An array of rows, or anything that gives one when it is indexed by a mask."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, mask: np.ndarray, /) -> np.ndarray: ...
+
+
+def keep_best(batches: Iterable[tuple[Batch, np.ndarray]], size: int) -> np.ndarray:
     """The `size` rows with the highest scores, in the order they came, from (rows, scores) batches.
 
     At most twice that many are held at once.
@@ -29,7 +38,7 @@ def _best(rows: list[np.ndarray], scores: list[np.ndarray], size: int) -> tuple[
     return np.concatenate(rows)[chosen], score[chosen]
 
 
-def sample_stream(batches: Iterable[np.ndarray], size: int, seed: int = 0) -> np.ndarray:
+def sample_stream(batches: Iterable[Batch], size: int, seed: int = 0) -> np.ndarray:
     """A uniform sample of `size` rows from a stream of any length: the best of random scores."""
     rng = np.random.default_rng(seed)
     return keep_best(((batch, rng.random(len(batch))) for batch in batches), size)

@@ -6,6 +6,7 @@ ago is now, so row 0 is the seed.
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
@@ -58,6 +59,27 @@ def critical_streaklines(
     The paper releases particles at every pixel and then selects. We hold the last L - 1 flows,
     select first, and replay those flows for the selected seeds alone. The streaklines are the same.
     """
+    return (release[:] for release in critical_releases(flows, length, points, region))
+
+
+@dataclass(frozen=True)
+class Release:
+    """A frame's (N, 2) seeds and the flows before it. Indexing traces only the chosen seeds."""
+
+    seeds: np.ndarray
+    flows: tuple[np.ndarray, ...]
+
+    def __len__(self) -> int:
+        return len(self.seeds)
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> np.ndarray:
+        return streaklines(self.seeds[chosen], self.flows)
+
+
+def critical_releases(
+    flows: Iterable[np.ndarray], length: int, points: int, region: int
+) -> Iterator[Release]:
+    """The batches of :func:`critical_streaklines`, not yet traced, for a sample to choose from."""
     if length < 2:
         raise InputError(f"a streakline needs at least 2 particles, not {length}")
     recent: deque[np.ndarray] = deque(maxlen=length - 1)
@@ -65,7 +87,7 @@ def critical_streaklines(
         recent.append(flow)
         if len(recent) == length - 1:
             centres = critical_points(velocity_potential(flow), points, region)
-            yield streaklines(region_seeds(centres, flow.shape[1:], region), recent)
+            yield Release(region_seeds(centres, flow.shape[1:], region), tuple(recent))
     if len(recent) < length - 1:
         raise UnusableRecording(f"too short: a streakline needs {length} frames")
 

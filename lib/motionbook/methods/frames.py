@@ -1,56 +1,166 @@
 """What the dance methods' extractors share: a working size and rate, and a check for motion."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any, ClassVar
 
 import cv2
 import numpy as np
 
 from motionbook.errors import InputError, UnusableRecording
+from motionbook.methods.panels import Panel
 from motionbook.video.base import Video
 from motionbook.video.conform import conform
+from motionbook.video.verbatim import Verbatim
 
 #: The shorter side of a frame, in pixels. Every recording is scaled to it.
 WORKING_SIDE = {"smoke": 64, "quick": 144, "paper": 240}
 MIN_FRAMES = 16
 
+GLANCE = 250  # frames that ``show`` looks at
+HELD_BYTES = 2**27  # of frames that are held, to save decoding them again
+
+#: The least and the most that a setting may be, by its name.
+Limits = dict[str, tuple[float, float]]
+
 
 @dataclass(frozen=True, kw_only=True)
 class WorkingFrames:
-    """The base of a first stage. Its counts and sizes must all be above 0."""
+    """The base of a first stage. Its counts and sizes must be above 0, and within its `limits`.
+
+    Attributes
+    ----------
+    side
+        The shorter side of a working frame, in pixels.
+    fps
+        Working frames a second.
+    bars
+        Whether to crop plain bars from the edges of the picture before it is scaled.
+    """
 
     side: int
     fps: float = 25.0
+    bars: bool = True
+
+    limits: ClassVar[Limits] = {"side": (16, 2160), "fps": (1, 240)}
 
     def __post_init__(self) -> None:
         check_positive(vars(self))
+        check_limits(vars(self), self.limits)
 
-    def grey(self, video: Video) -> Iterator[np.ndarray]:
-        """The video's (H, W) grey frames at the working size and rate."""
-        return require_motion(conform(video, self.side, self.fps).grey())
+    def working(self, video: Video) -> Video:
+        """The video at the working size and rate, with no check."""
+        fps = video.fps if isinstance(video, Verbatim) else self.fps
+        return conform(video, self.side, fps, bars=self.bars)
+
+    def grey(self, video: Video, least: int = MIN_FRAMES) -> Iterator[np.ndarray]:
+        """The (H, W) grey working frames, refused at their end if still, or fewer than `least`."""
+        return self._checked(video, self.working(video).grey(), max(least, MIN_FRAMES))
+
+    def colour(self, video: Video) -> Iterator[np.ndarray]:
+        """Like :meth:`grey`, but (H, W, 3) RGB."""
+        return self._checked(video, self.working(video), MIN_FRAMES)
+
+    def play(self, video: Video) -> Iterator[list[Panel]]:
+        """Yield what the stage sees in each frame, and then refuse the recording if it would."""
+        return ([Panel("Working frame", frame)] for frame in self.colour(video))
+
+    def show(self, video: Video) -> Iterator[Panel]:
+        """Yield a working frame, what moved, and one moment of :meth:`play`."""
+        frames = list(islice(self.working(video), GLANCE))
+        if frames:
+            middle = frames[len(frames) // 2]
+            yield Panel("A working frame", middle)
+            yield Panel("What moved", middle, regions={"changed": _changed_pixels(frames)})
+        moments = list(islice(self.play(video), GLANCE))
+        if type(self).play is not WorkingFrames.play:
+            yield from moments[len(moments) // 2]
+
+    def _checked(self, video: Video, frames: Iterable[Any], least: int) -> Iterator[np.ndarray]:
+        if isinstance(video, Verbatim):
+            return hold_last(frames, least)
+        return require_motion(frames, self.fps, least)
 
 
-def check_positive(settings: dict[str, object]) -> None:
-    """Refuse any numeric setting, the seed aside, that is not above 0."""
+def check_positive(settings: dict[str, Any]) -> None:
+    """Refuse any numeric setting, the seed aside, that is not a finite number above 0."""
     for name, value in settings.items():
         numeric = isinstance(value, int | float) and not isinstance(value, bool)
-        if numeric and name != "seed" and not value > 0:  # type: ignore[operator]
-            raise InputError(f"{name} must be above 0, not {value!r}")
+        if numeric and name != "seed" and not 0 < value < math.inf:
+            raise InputError(f"{name} must be above 0 and finite, not {value!r}")
 
 
-def require_motion(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """Pass (H, W) frames through, and then refuse the clip if it was too short or nothing moved.
+def check_limits(settings: dict[str, Any], limits: Limits) -> None:
+    """Refuse a setting that could only exhaust the machine, or describe nothing."""
+    for name, (least, most) in limits.items():
+        if name in settings and not least <= settings[name] <= most:
+            raise InputError(f"{name} must be from {least:,} to {most:,}, not {settings[name]!r}")
 
-    Something moved if a 4x4 block changed by 12 grey levels more than the frame as a whole did.
+
+def require_motion(
+    frames: Iterable[np.ndarray], fps: float = 25.0, least: int = MIN_FRAMES
+) -> Iterator[np.ndarray]:
+    """Pass frames through, and then refuse the clip if it was too short or nothing moved.
+
+    It needs `least` frames, of which `MIN_FRAMES` are no mere repeat of the one before.
     """
-    count, first, moved = 0, None, False
-    for count, grey in enumerate(frames, 1):  # noqa: B007
-        if not moved:
-            blocks = cv2.blur(grey, (4, 4))[::4, ::4].astype(np.float32)
-            first = blocks if first is None else first
-            moved = bool(np.abs(blocks - first - np.median(blocks - first)).max() > 12)
-        yield grey
-    if count < MIN_FRAMES:
-        raise UnusableRecording(f"too short: {count} frames, where {MIN_FRAMES} are needed")
+    count, distinct, moved = 0, 0, False
+    first = previous = np.empty(0)
+    for frame in frames:
+        if count == 0:
+            first = _blocks(frame)
+        if distinct < MIN_FRAMES and not np.array_equal(frame, previous):
+            distinct += 1
+        moved = moved or bool(_changed(_blocks(frame), first).any())
+        count, previous = count + 1, frame
+        yield frame
+    if count < least:
+        raise UnusableRecording(
+            f"too short: {count / fps:.2f} s, where {least / fps:.2f} s are needed"
+        )
     if not moved:
         raise UnusableRecording("nothing moves in it")
+    if distinct < MIN_FRAMES:
+        raise UnusableRecording(
+            f"too short: its {count / fps:.2f} s hold {distinct} distinct frames, "
+            f"where {MIN_FRAMES} are needed"
+        )
+
+
+def hold_last(frames: Iterable[np.ndarray], least: int) -> Iterator[np.ndarray]:
+    """Pass frames through, and repeat the last until there have been `least`."""
+    count = 0
+    for frame in frames:
+        count += 1
+        yield frame
+    if count:
+        yield from [frame] * (least - count)
+
+
+def counted(read: Callable[[], Iterable[np.ndarray]]) -> tuple[int, Iterable[np.ndarray]]:
+    """How many frames `read` yields, and the frames. Only a long film is read twice."""
+    count, held = 0, []
+    for count, frame in enumerate(read(), 1):
+        if count * frame.nbytes <= HELD_BYTES:
+            held.append(frame)
+    return count, held if len(held) == count else read()
+
+
+def _blocks(frame: np.ndarray) -> np.ndarray:
+    """The mean grey level of each 4x4 block of a grey or RGB frame."""
+    grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if frame.ndim == 3 else frame
+    return cv2.blur(grey, (4, 4))[::4, ::4].astype(np.float32)
+
+
+def _changed(blocks: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """Which blocks changed by 12 grey levels more than the frame as a whole did."""
+    return np.abs(blocks - first - np.median(blocks - first)) > 12
+
+
+def _changed_pixels(frames: list[np.ndarray]) -> np.ndarray:
+    """The (H, W) pixels whose block ever changed."""
+    first, (height, width) = _blocks(frames[0]), frames[0].shape[:2]
+    changed = np.any([_changed(_blocks(frame), first) for frame in frames], axis=0)
+    return changed.repeat(4, axis=0).repeat(4, axis=1)[:height, :width]

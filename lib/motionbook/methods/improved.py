@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
 from motionbook.dance.fisher import fisher_vector, learn_mixture, learn_projection, power_normalise
 from motionbook.dance.improved import improved_trajectories
 from motionbook.dance.trajectories import descriptor_columns, track_length
-from motionbook.methods.frames import WORKING_SIDE
+from motionbook.methods.frames import WORKING_SIDE, Limits
 from motionbook.methods.method import Method
 from motionbook.methods.svm import LinearSVM, Samples, pooled_rows
 from motionbook.methods.trajectories import EXAMPLES, KEPT, Trajectories, dt_sum
@@ -25,7 +26,21 @@ class ImprovedTrajectories(Trajectories):
 
 
 class FisherSVM(LinearSVM):
-    """A Fisher vector for each descriptor, end to end. Each has its own axes and mixture."""
+    """A Fisher vector for each descriptor, end to end. Each has its own axes and mixture.
+
+    Parameters
+    ----------
+    components
+        The Gaussians in a mixture.
+    examples
+        How many trajectories of the training set a mixture is learnt from.
+    passes
+        The most rounds of expectation maximisation.
+    seed
+        Of the random draws.
+    """
+
+    limits: ClassVar[Limits] = LinearSVM.limits | {"components": (1, 4096)}
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ from motionbook.storage import atomic
 
 FORMAT = 1
 #: Settings that came after format 1, each with the value that keeps such a model's answers.
-FORMAT_1_SETTINGS: dict[str, Any] = {}
+FORMAT_1_SETTINGS: dict[str, Any] = {"bars": False}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from motionbook.dance.descriptors import BINS, cell_histograms
-from motionbook.methods.frames import WORKING_SIDE, WorkingFrames
+from motionbook.methods.frames import WORKING_SIDE, WorkingFrames, counted
 from motionbook.methods.method import Method
 from motionbook.methods.svm import HistogramSVM
 from motionbook.video.base import Video
@@ -18,7 +18,8 @@ class MiddleFrame(WorkingFrames):
     """Video to (1, 512): histograms of the middle frame's gradients, on an 8x8 grid."""
 
     def __call__(self, video: Video) -> np.ndarray:
-        middle = next(islice(self.grey(video), sum(1 for _ in self.grey(video)) // 2, None))
+        count, frames = counted(lambda: self.grey(video))
+        middle = next(islice(frames, count // 2, None))
         square = cv2.resize(middle, (128, 128), interpolation=cv2.INTER_AREA).astype(np.float32)
         corners = 32 * np.argwhere(np.ones((4, 4)))
         cells = cell_histograms(square, np.zeros((2, 128, 128), np.float32), corners.copy())

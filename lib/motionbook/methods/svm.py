@@ -1,23 +1,60 @@
 """The classifiers that the dance methods end in. Each learns an encoding, and then an SVM."""
 
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from motionbook.dance.kernel import chi2_kernel, mean_distance, one_versus_all
 from motionbook.dance.sampling import sample_rows
-from motionbook.methods.frames import check_positive
+from motionbook.methods.frames import Limits, check_limits, check_positive
 
 Samples = Sequence[np.ndarray]
 
 
-class LinearSVM(ClassifierMixin, BaseEstimator):
-    """One-versus-all linear SVMs on what :meth:`encode` makes of each sample."""
+class Classifier(ClassifierMixin, BaseEstimator):
+    """The base of an estimator whose settings are checked as they are set, before any work."""
+
+    limits: ClassVar[Limits] = {}
+
+    def check(self) -> None:
+        """Refuse a setting that makes no sense."""
+        check_limits(self.get_params(), self.limits)
+
+    def set_params(self, **settings: Any) -> Self:
+        """Change settings, and check them."""
+        super().set_params(**settings)
+        self.check()
+        return self
+
+    def predict(self, samples: Samples) -> np.ndarray:
+        """The class that scores highest for each sample."""
+        return self.classes_[self.decision_function(samples).argmax(axis=1)]
+
+
+class KernelSVM(Classifier):
+    """One-versus-all SVMs on what :meth:`encode` makes of each sample. A subclass has the kernel.
+
+    Parameters
+    ----------
+    cost
+        The SVM's C: what a training recording on the wrong side of the margin costs.
+    """
+
+    limits: ClassVar[Limits] = {
+        "cost": (1e-06, 10**9),
+        "seed": (0, 2**32 - 1),
+        "words": (1, 100_000),
+        "passes": (1, 10_000),
+    }
 
     def __init__(self, cost: float = 100.0) -> None:
         self.cost = cost
+
+    def check(self) -> None:
+        check_positive(self.get_params())
+        super().check()
 
     def learn(self, samples: Samples) -> None:
         """Fit whatever :meth:`encode` needs, on training samples alone."""
@@ -28,7 +65,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     def fit(self, samples: Samples, labels: Sequence[str]) -> Self:
         """Learn the encoding, and an SVM for each class."""
-        check_positive(self.get_params())
+        self.check()
         self.learn(samples)
         self.classes_ = np.unique(labels)
         self.codes_ = np.array([self.encode(sample) for sample in samples])
@@ -39,21 +76,27 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, samples: Samples) -> np.ndarray:
         """Each sample's score for each of ``classes_``. Above 0 means that its SVM accepts it."""
-        codes = np.array([self.encode(sample) for sample in samples])
-        return self._kernel(codes) @ self.weights_ + self.offsets_
+        return self.likeness(samples) @ self.weights_ + self.offsets_
 
-    def predict(self, samples: Samples) -> np.ndarray:
-        """The class that scores highest for each sample."""
-        return self.classes_[self.decision_function(samples).argmax(axis=1)]
+    def likeness(self, samples: Samples) -> np.ndarray:
+        """The kernel (samples, training samples). Higher is more alike."""
+        return self._kernel(np.array([self.encode(sample) for sample in samples]))
 
     def _learn_kernel(self) -> None:
         pass
 
     def _kernel(self, codes: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
+class LinearSVM(KernelSVM):
+    """SVMs for samples that encode as vectors. The kernel is their dot product."""
+
+    def _kernel(self, codes: np.ndarray) -> np.ndarray:
         return codes.astype(float) @ self.codes_.T
 
 
-class HistogramSVM(LinearSVM):
+class HistogramSVM(KernelSVM):
     """SVMs for samples that encode as (channels, K) histograms. The channels' kernels are averaged.
 
     That is the paper's kernel addition, scaled so that `cost` means the same for any number.

@@ -1,7 +1,9 @@
 """``lds`` and ``lds-dt``: a bag of linear dynamic systems, of pixels or of words (section 2.3)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,8 +13,9 @@ from motionbook.dance.sampling import keep_best, sample_stream
 from motionbook.dance.systems import has_full_rank, identify
 from motionbook.dance.trajectories import HEADER
 from motionbook.dance.words import learn_codebook, nearest_word, word_histogram
-from motionbook.methods.frames import WORKING_SIDE, WorkingFrames
+from motionbook.methods.frames import WORKING_SIDE, Limits, WorkingFrames
 from motionbook.methods.method import Method
+from motionbook.methods.panels import Panel
 from motionbook.methods.svm import HistogramSVM, Samples, pooled_rows
 from motionbook.methods.trajectories import EXAMPLES, trajectory_stage
 from motionbook.video.base import Video
@@ -20,15 +23,32 @@ from motionbook.video.base import Video
 CODEWORDS = {"smoke": 16, "quick": 70, "paper": 70}
 EMBEDDED = {"smoke": 100, "quick": 600, "paper": 1_500}
 
+#: The cost of a Martin distance grows as the sixth power of the order.
+LIMITS: Limits = {"order": (1, 12), "duration": (2, 3_000), "embedded": (1, 20_000)}
+
 
 @dataclass(frozen=True, kw_only=True)
 class PixelSystems(WorkingFrames):
-    """Video to the systems (N, order + cuboid², order) of its `kept` most varying cuboids."""
+    """Video to the systems (N, order + cuboid², order) of its most varying cuboids.
+
+    Attributes
+    ----------
+    cuboid
+        The side of a cuboid, in pixels.
+    duration
+        The frames in a cuboid.
+    kept
+        The most cuboids that are kept of a recording.
+    order
+        The states of a system.
+    """
 
     cuboid: int
     duration: int
     kept: int
     order: int = 3
+
+    limits: ClassVar[Limits] = WorkingFrames.limits | LIMITS
 
     def __call__(self, video: Video) -> np.ndarray:
         runs = pixel_cuboids(self.grey(video), self.cuboid, self.duration)
@@ -36,9 +56,35 @@ class PixelSystems(WorkingFrames):
         cuboids = keep_best(scored, self.kept)
         return np.array([identify(cuboid, self.order).astype(np.float32) for cuboid in cuboids])
 
+    def joined(self, arrays: Sequence[np.ndarray], frames: int) -> np.ndarray:
+        """A sample of the systems of consecutive pieces."""
+        return sample_stream(arrays, self.kept)
+
+    def play(self, video: Video) -> Iterator[list[Panel]]:
+        """Yield each frame beside how much its pixels vary during its cuboids."""
+        frames = self.grey(video)
+        while run := list(islice(frames, self.duration)):
+            spread = np.std(run, axis=0)
+            variation = Panel("How much each pixel varies", spread / max(spread.max(), 1))
+            yield from ([Panel("Working frame", grey), variation] for grey in run)
+
 
 class SystemWords(HistogramSVM):
-    """A bag of systems. MDS places `embedded` training systems in so many `dimensions`."""
+    """A bag of systems.
+
+    Parameters
+    ----------
+    codewords
+        The systems in the codebook.
+    embedded
+        How many systems of the training set MDS places, for k-means to choose the codebook from.
+    dimensions
+        Of the space in which MDS places them.
+    seed
+        Of the random draws.
+    """
+
+    limits: ClassVar[Limits] = HistogramSVM.limits | LIMITS
 
     def __init__(
         self,
@@ -68,6 +114,25 @@ class TrajectorySystemWords(SystemWords):
     """A bag of systems whose frames are histograms over `words` words of all five descriptors.
 
     Those words come from the training set, so the systems are fitted here and not by a stage.
+
+    Parameters
+    ----------
+    words
+        The size of a codebook.
+    examples
+        How many trajectories of the training set a codebook is learnt from.
+    passes
+        The most rounds of k-means.
+    cuboid
+        The side of a cuboid, in pixels.
+    duration
+        The frames in a cuboid.
+    stride
+        The frames from the start of one cuboid to the start of the next.
+    kept
+        The most systems that are kept of a recording.
+    order
+        The states of a system.
     """
 
     def __init__(
@@ -97,6 +162,8 @@ class TrajectorySystemWords(SystemWords):
 
     def systems(self, sample: np.ndarray) -> np.ndarray:
         """Up to `kept` systems. Those of nearly empty cuboids go, unless there are no others."""
+        if len(sample) == 0:
+            return np.empty((0, self.order + len(self.codebook_), self.order), np.float32)
         indices = nearest_word(sample[:, HEADER:], self.codebook_)
 
         def fitted() -> Iterator[np.ndarray]:

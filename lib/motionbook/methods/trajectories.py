@@ -1,47 +1,116 @@
 """``dt-sum`` and ``dt-concat``: dense trajectories in a bag of words (section 2.1)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from motionbook.dance.sampling import sample_stream
-from motionbook.dance.trajectories import dense_trajectories, descriptor_columns, track_length
+from motionbook.dance.trajectories import (
+    LAST_FRAME,
+    dense_trajectories,
+    descriptor_columns,
+    track_length,
+    track_points,
+)
 from motionbook.dance.words import learn_codebook, nearest_word, word_histogram
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.methods.frames import WORKING_SIDE, WorkingFrames
+from motionbook.methods.frames import WORKING_SIDE, Limits, WorkingFrames
 from motionbook.methods.method import Method
+from motionbook.methods.panels import Panel
 from motionbook.methods.svm import HistogramSVM, Samples, pooled_rows
 from motionbook.video.base import Video
+from motionbook.video.verbatim import Verbatim
 
 #: By profile: the descriptors kept of a recording, the words, and the descriptors that teach them.
 KEPT = {"smoke": 500, "quick": 4_000, "paper": 16_000}
 WORDS = {"smoke": 32, "quick": 500, "paper": 4_000}
 EXAMPLES = {"smoke": 2_000, "quick": 25_000, "paper": 100_000}
 
+NO_TRACKS = "nothing moves far enough to leave a trajectory"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Trajectories(WorkingFrames):
-    """Video to a seeded sample of up to `tracks` rows, each a trajectory of `length` steps."""
+    """Video to a seeded sample of its trajectories, a row each.
+
+    Attributes
+    ----------
+    tracks
+        The most trajectories that are kept of a recording.
+    length
+        The steps in a trajectory.
+    """
 
     tracks: int
     length: int = 15
+
+    limits: ClassVar[Limits] = WorkingFrames.limits | {"length": (3, 300)}
 
     def rows(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """Every trajectory, in batches."""
         return dense_trajectories(frames, self.length)
 
     def __call__(self, video: Video) -> np.ndarray:
-        rows = sample_stream(self.rows(self.grey(video)), self.tracks)
-        if len(rows) == 0:
-            raise UnusableRecording("nothing moves far enough to leave a trajectory")
-        return rows
+        rows = sample_stream(self.rows(self.grey(video, self.length + 1)), self.tracks)
+        if len(rows) == 0 and not isinstance(video, Verbatim):
+            raise UnusableRecording(NO_TRACKS)
+        return rows if len(rows) else self._no_rows()
+
+    def joined(self, arrays: Sequence[np.ndarray], frames: int) -> np.ndarray:
+        """The rows of consecutive pieces of `frames` frames. Each shares a frame with the next."""
+        pieces = [np.array(rows) for rows in arrays]
+        for index, rows in enumerate(pieces):
+            rows[:, LAST_FRAME] += index * (frames - 1)
+        return sample_stream(pieces, self.tracks)
+
+    def play(self, video: Video) -> Iterator[list[Panel]]:
+        """Yield each frame with the tracks that pass through it, as far as they have come."""
+        batches = self.rows(self.grey(video, self.length + 1))
+        rows, any_seen = self._no_rows(), False
+        for index, frame in enumerate(self.working(video)):
+            rows = rows[rows[:, LAST_FRAME] >= index]
+            # Tracks come in order of last frame, so read on until one starts at this frame.
+            while not (rows[:, LAST_FRAME] >= index + self.length).any():
+                batch = next(batches, None)
+                if batch is None:
+                    break
+                rows, any_seen = np.concatenate([rows, batch]), True
+            yield [Panel("Trajectories", frame, lines={"tracks": tracks_so_far(rows, index)})]
+        if not any_seen:
+            raise UnusableRecording(NO_TRACKS)
+
+    def _no_rows(self) -> np.ndarray:
+        return np.empty((0, descriptor_columns(self.length)["MBHy"].stop), np.float32)
+
+
+def tracks_so_far(rows: np.ndarray, frame: int) -> np.ndarray:
+    """The points (N, L + 1, 2) of the tracks that are under way in a frame, up to that frame."""
+    length = track_length(rows)
+    steps = frame - rows[:, LAST_FRAME].astype(int) + length
+    live = (steps > 0) & (steps <= length)
+    reached = np.minimum(np.arange(length + 1), steps[live, None])
+    return np.take_along_axis(track_points(rows[live]), reached[..., None], axis=1)
 
 
 class TrajectoryWords(HistogramSVM):
-    """A codebook for each descriptor, fused by the ``sum`` of kernels or by ``concat``.
+    """A bag of words for each descriptor.
 
-    `descriptors` is ``all``, or some of shape, HOG, HOF, MBHx and MBHy joined by ``+``.
+    Parameters
+    ----------
+    words
+        The size of a codebook.
+    examples
+        How many trajectories of the training set a codebook is learnt from.
+    passes
+        The most rounds of k-means.
+    fusion
+        ``sum`` adds the descriptors' kernels; ``concat`` puts their histograms end to end.
+    descriptors
+        ``all``, or some of shape, HOG, HOF, MBHx and MBHy joined by ``+``.
+    seed
+        Of the random draws.
     """
 
     def __init__(
@@ -57,9 +126,15 @@ class TrajectoryWords(HistogramSVM):
         self.words, self.examples, self.passes, self.fusion = words, examples, passes, fusion
         self.descriptors, self.cost, self.seed = descriptors, cost, seed
 
-    def learn(self, samples: Samples) -> None:
+    def check(self) -> None:
+        super().check()
         if self.fusion not in ("sum", "concat"):
             raise InputError(f"fusion must be sum or concat, not {self.fusion!r}")
+        known = descriptor_columns()
+        if self.descriptors != "all" and not known.keys() >= set(self.descriptors.split("+")):
+            raise InputError(f"descriptors must be all, or some of {'+'.join(known)}")
+
+    def learn(self, samples: Samples) -> None:
         rows = pooled_rows(samples, self.examples, self.seed)
         # The codebooks stand side by side, each in its descriptor's columns.
         self.codebook_ = np.zeros((min(self.words, len(rows)), rows.shape[1]), np.float32)
@@ -76,8 +151,6 @@ class TrajectoryWords(HistogramSVM):
     def _columns(self, rows: np.ndarray) -> list[slice]:
         columns = descriptor_columns(track_length(rows))
         names = list(columns) if self.descriptors == "all" else self.descriptors.split("+")
-        if not columns.keys() >= set(names):
-            raise InputError(f"descriptors must be all, or some of {'+'.join(columns)}")
         return [columns[name] for name in names]
 
 

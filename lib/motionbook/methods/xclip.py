@@ -1,18 +1,18 @@
 """``xclip``: a frozen video network under a linear classifier. It needs the ``xclip`` extra."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from motionbook.errors import InputError
-from motionbook.methods.frames import WorkingFrames
+from motionbook.methods.frames import Limits, WorkingFrames, counted
 from motionbook.methods.method import Method
 from motionbook.methods.svm import LinearSVM, Samples
 from motionbook.video.base import Video
-from motionbook.video.conform import conform
 
 NETWORK = "microsoft/xclip-base-patch32"
 FRAMES, SIDE = 8, 224  # what the network takes at once
@@ -39,22 +39,37 @@ def embed(frames: list[np.ndarray]) -> np.ndarray:
 
 @dataclass(frozen=True, kw_only=True)
 class XClipEmbedding(WorkingFrames):
-    """Video to the mean embedding of up to `windows` stretches of `span` frames, evenly spread."""
+    """Video to the mean embedding of a few stretches of it, evenly spread.
+
+    Attributes
+    ----------
+    windows
+        The most stretches that are embedded.
+    span
+        The frames in a stretch, of which the network sees eight.
+    """
 
     windows: int = 2
     span: int = 48
 
+    limits: ClassVar[Limits] = WorkingFrames.limits | {"span": (1, 1_000)}
+    packages: ClassVar[tuple[str, ...]] = ("torch", "transformers")
+
     def __call__(self, video: Video) -> np.ndarray:
-        count = sum(1 for _ in self.grey(video))
+        count, frames = counted(lambda: self.colour(video))
         span = min(self.span, count)
         ends = np.linspace(span, count, min(self.windows, count // span)).astype(int)
         recent: deque[np.ndarray] = deque(maxlen=span)
         vectors = []
-        for seen, frame in enumerate(conform(video, self.side, self.fps), 1):
+        for seen, frame in enumerate(frames, 1):
             recent.append(frame)
             if seen in ends:
                 vectors.append(embed([recent[k * span // FRAMES] for k in range(FRAMES)]))
         return np.mean(vectors, axis=0)
+
+    def joined(self, arrays: Sequence[np.ndarray], frames: int) -> np.ndarray:
+        """The mean embedding of consecutive pieces."""
+        return np.mean(arrays, axis=0)
 
 
 class CentredSVM(LinearSVM):

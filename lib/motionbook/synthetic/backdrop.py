@@ -142,10 +142,11 @@ def _plant(rng: np.random.Generator, x: float, y: float, size: float, trunk: flo
     side, leaf = int(size * DENSITY), np.array(pick(rng, LEAVES))
     texture = np.zeros((int((size + trunk) * DENSITY), side, 4), np.uint8)
     _box(texture, (104, 76, 56), size / 2 - 0.16, 0, 0.32, trunk + size / 2)
-    for radius, angle, shade in rng.uniform([0, 0, 0.6], [1, 2 * np.pi, 1.2], (int(170 * size), 3)):
-        spot = 0.5 + 0.44 * np.sqrt(radius) * np.array([np.cos(angle), np.sin(angle)])
-        colour = (leaf * (shade + 0.6 - 0.8 * spot[1])).tolist()
-        cv2.circle(texture, (side * spot).astype(int).tolist(), 2 + side // 36, (*colour, 255), -1)
+    radius, angle, shade = rng.uniform([0, 0, 0.6], [1, 2 * np.pi, 1.2], (int(170 * size), 3)).T
+    spots = 0.5 + 0.44 * np.sqrt(radius) * np.array([np.cos(angle), np.sin(angle)])
+    colours = np.outer(shade + 0.6 - 0.8 * spots[1], leaf)
+    for spot, colour in zip((side * spots.T).astype(int).tolist(), colours.tolist()):
+        cv2.circle(texture, spot, 2 + side // 36, (*colour, 255), -1)
     return texture, (x - size / 2, y, size + trunk), (size, 0, 0), (0, 0, -size - trunk)
 
 
