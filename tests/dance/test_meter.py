@@ -98,8 +98,6 @@ def test_the_extractor_hears_a_file_and_not_a_mute_one(tmp_path):
         VideoFile(tmp_path / "mute.mp4"),
         Frames(list(conform(video, method.stages[0].side))),
     ):
-        signals = method.extract(silent)
-    for silent in (VideoFile(tmp_path / "mute.mp4"), Frames(list(video))):
         with remarks_made() as remarks:
             signals = method.extract(silent)
         assert remarks == ["silent, so motion alone decides"]
