@@ -25,7 +25,7 @@ _TURNED_WINDOWS = np.array([np.roll(_WINDOW, newest + 1) for newest in range(len
 _BORDER_TRUST = (0.14, 0.14, 0.4472, 0.4472, 0.4472)
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, nogil=True)
 def polynomial_expansion(image: np.ndarray) -> np.ndarray:
     """Fit c + bx x + by y + axx x² + ayy y² + axy xy round each pixel of an (H, W) float32 image.
 
@@ -53,7 +53,7 @@ def polynomial_expansion(image: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
 def refine_flow(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """Improve a (2, H, W) flow, given the (5, H, W) polynomials of its two frames.
 

@@ -56,5 +56,7 @@ def coarse_to_fine(before: list[np.ndarray], after: list[np.ndarray]) -> list[np
             cv2.resize(coarser * np.float32(SCALE_STEP), start.shape[::-1], dst=start)
         for _ in range(2):
             flow = refine_flow(first, second, flow)
-        flows.append(np.stack([cv2.medianBlur(component, 5) for component in flow]))
+        flows.append(np.empty_like(flow))
+        for rough, smooth in zip(flow, flows[-1]):
+            cv2.medianBlur(rough, 5, dst=smooth)
     return flows[::-1]

@@ -19,8 +19,14 @@ _MEMBERS = np.tile(np.repeat(np.eye(4, dtype=np.float32), np.diff(BINS), axis=0)
 def trajectory_shape(tracks: np.ndarray) -> np.ndarray:
     """Equation 1: the steps of (N, L + 1, 2) tracks divided by their path length, as (N, 2L)."""
     steps = np.diff(tracks, axis=1)
-    length = np.linalg.norm(steps, axis=2).sum(axis=1, keepdims=True)
-    return steps.reshape(len(steps), 2 * steps.shape[1]) / np.maximum(length, np.float32(1e-12))
+    length = np.maximum(path_length(tracks), np.float32(1e-12))
+    return steps.reshape(len(steps), 2 * steps.shape[1]) / length[:, None]
+
+
+def path_length(tracks: np.ndarray) -> np.ndarray:
+    """How far each of (N, L + 1, 2) tracks travels, as (N,)."""
+    dx, dy = np.diff(tracks[..., 0]), np.diff(tracks[..., 1])
+    return np.sqrt(dx * dx + dy * dy).sum(axis=1)
 
 
 def describe_points(grey: np.ndarray, flow: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -45,7 +51,7 @@ def root_normalise(sums: np.ndarray) -> np.ndarray:
     return np.sqrt(bins, out=bins).reshape(sums.shape)
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, nogil=True)
 def cell_histograms(grey: np.ndarray, flow: np.ndarray, corners: np.ndarray) -> np.ndarray:
     """Sum the votes in the 2x2 cells of windows with top-left `corners` (N, 2), as (N, 4, 33).
 

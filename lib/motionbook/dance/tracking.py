@@ -20,7 +20,7 @@ def sample_points(grey: np.ndarray, live: np.ndarray, quality: float = 0.001) ->
     return _free_centres(corners, live, quality * corners.max())
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _free_centres(corners: np.ndarray, live: np.ndarray, threshold: float) -> np.ndarray:
     rows, columns = corners.shape[0] // STRIDE, corners.shape[1] // STRIDE
     taken = np.zeros((rows + 1, columns + 1), np.bool_)
@@ -36,7 +36,7 @@ def _free_centres(corners: np.ndarray, live: np.ndarray, threshold: float) -> np
     return points[:count]
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def advance(tracks: np.ndarray, steps: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """Extend each track, in place, by the (2, H, W) flow at the pixel nearest its last point.
 
@@ -54,7 +54,7 @@ def advance(tracks: np.ndarray, steps: np.ndarray, flow: np.ndarray) -> np.ndarr
     return inside
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def worth_keeping(tracks: np.ndarray) -> np.ndarray:
     """Which (N, L + 1, 2) tracks, in full-size pixels, are not static, erratic or one big jump."""
     keep = np.zeros(len(tracks), np.bool_)
@@ -92,7 +92,7 @@ class Tracker:
         self.steps = np.concatenate([self.steps[live], np.zeros(len(points), np.int64)])
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _last_points(tracks: np.ndarray, steps: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     points = np.empty((len(chosen), 2), np.float32)
     for k, i in enumerate(chosen):

@@ -11,10 +11,17 @@ from itertools import pairwise, tee
 import cv2
 import numpy as np
 
-from motionbook.dance.descriptors import BINS, WINDOW, describe_points, trajectory_shape
+from motionbook.dance.descriptors import (
+    BINS,
+    WINDOW,
+    describe_points,
+    path_length,
+    trajectory_shape,
+)
 from motionbook.dance.tracking import Tracker, worth_keeping
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.flow import flow_pyramids, pyramid_sizes
+from motionbook.threads import read_ahead
 
 LAST_FRAME, MEAN_X, MEAN_Y, STD_X, STD_Y, PATH_LENGTH, SCALE, UNIT_X, UNIT_Y, UNIT_T = range(10)
 HEADER = 10
@@ -50,7 +57,7 @@ def dense_trajectories(frames: Iterable[np.ndarray], length: int = 15) -> Iterat
     Most tracks are pruned, so describing runs `length` frames behind tracking and only describes
     those that were kept. Memory holds that many frames, however long the clip.
     """
-    for_flow, for_tracking = tee(map(check_size, frames))
+    for_flow, for_tracking = tee(read_ahead(map(check_size, frames)))
     flows = ((pyramid, pyramid) for pyramid in flow_pyramids(for_flow))
     return follow_and_describe(for_tracking, flows, length, Level)
 
@@ -66,7 +73,7 @@ def follow_and_describe(
         raise InputError(f"a track needs at least {TIME_CELLS} steps, not {length}")
     levels: list[Level] = []
     count = 0
-    steps = zip(pairwise(map(grey_pyramid, frames)), flows)
+    steps = read_ahead(zip(pairwise(map(grey_pyramid, frames)), flows))
     for count, ((before, after), (followed, described)) in enumerate(steps, 1):
         levels = levels or [kind(k, before, length) for k in range(len(before))]
         for k, level in enumerate(levels):
@@ -157,9 +164,10 @@ class Level:
         tracks = batch.tracks * self.scale
         header = np.zeros((len(tracks), HEADER), np.float32)
         header[:, LAST_FRAME], header[:, SCALE] = batch.last_frame, self.scale
-        header[:, MEAN_X:STD_X] = centre = tracks.mean(axis=1)
-        header[:, STD_X:PATH_LENGTH] = tracks.std(axis=1)
-        header[:, PATH_LENGTH] = np.linalg.norm(np.diff(tracks, axis=1), axis=2).sum(axis=1)
+        by_step = np.ascontiguousarray(tracks.swapaxes(0, 1))  # NumPy sums this way much faster
+        header[:, MEAN_X:STD_X] = centre = by_step.mean(axis=0)
+        header[:, STD_X:PATH_LENGTH] = by_step.std(axis=0)
+        header[:, PATH_LENGTH] = path_length(tracks)
         header[:, UNIT_X:UNIT_T] = np.clip(centre / self.frame_size, 0, 0.999)
         frames = np.bincount(self.time_cell).astype(np.float32)
         means = batch.histograms.swapaxes(0, 1) / frames[:, None, None]

@@ -34,6 +34,10 @@ class Rendered(LazyVideo):
     def fps(self) -> float:
         return self.scene.fps
 
+    @property
+    def seconds(self) -> float:
+        return VideoFile(Rendered(self.scene).file()).seconds
+
     def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
         return VideoFile(self.file()).pictures(start)
 

@@ -28,7 +28,8 @@ class Video(ABC):
     @property
     def seconds(self) -> float:
         """How long the video lasts."""
-        return max(second for second, _ in self.pictures()) + 1 / self.fps
+        period = 1 / self.fps
+        return max((second + period for second, _ in self.pictures()), default=0.0)
 
     @property
     def remarks(self) -> list[str]:

@@ -72,7 +72,8 @@ def declared_end(container: InputContainer) -> float:
         return 0.0  # there is no header, and FFmpeg guesses
     if container.format.name == "avi" and stream.time_base:
         # A writer that could not go back to fill in the count leaves an impossible one.
-        return float(stream.frames * stream.time_base) if stream.frames < container.size else 0.0
+        possible = stream.frames < (container.size or 0)
+        return float(stream.frames * stream.time_base) if possible else 0.0
     start, duration = (container.start_time or 0), (container.duration or 0)
     # Some formats count their duration from 0, and others from their start.
     return (start + duration if 0 < duration <= start else duration) / av.time_base

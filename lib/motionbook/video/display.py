@@ -1,7 +1,6 @@
 """Turn decoded frames into what FFmpeg's player shows, with FFmpeg's own filters."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import av
 import numpy as np
@@ -15,6 +14,11 @@ from motionbook.video.picture import Size
 _HIGH_RANGE = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)  # PQ and HLG
 _TO_ORDINARY_RANGE = "scale=out_transfer=bt709:out_primaries=bt709:intent=relative_colorimetric"
 
+# That filter takes seconds to set up, so graphs outlive their video. One in use is taken out, and
+# so no other thread has it, and one that was interrupted is never used again.
+_IDLE: dict[tuple[object, ...], Graph] = {}
+_MOST_IDLE = 6
+
 
 class Screen:
     """Where one stream is shown. Its size and its way up are settled by the first frame."""
@@ -23,7 +27,6 @@ class Screen:
         self.stream, self.stored = stream, (stream.width, stream.height)
         self.aspect = stream.sample_aspect_ratio or 1
         self.turns: list[str] | None = None
-        self._graph = lru_cache(4)(_graph)
 
     def show(self, frame: av.VideoFrame) -> "Shown":
         """The frame as a picture. Nothing is converted yet."""
@@ -50,13 +53,7 @@ class Screen:
 
     def convert(self, frame: av.VideoFrame, filters: list[str]) -> np.ndarray:
         """Pass a frame through these filters, and then turn it upright."""
-        source = (
-            f"buffer=video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}"
-            f":colorspace={frame.colorspace}:range={frame.color_range}:time_base=1/25"
-        )
-        graph = self._graph(source, *filters, *(self.turns or []), "buffersink")
-        graph.vpush(frame)
-        return np.array(graph.vpull().to_ndarray(), order="C")
+        return _filter(frame, *filters, *(self.turns or []))
 
 
 @dataclass(frozen=True)
@@ -75,7 +72,7 @@ class Shown:
         (width, height), (x, y) = self.screen.turned(size), self.screen.turned(margins)
         across, down = self.screen.canvas
         crop = f"crop=round(iw*{across - 2 * x}/{across}):{down - 2 * y}:exact=1"
-        method = "area+full_chroma_int" if height < down - 2 * y else "bilinear"
+        method = "area" if height < down - 2 * y else "bilinear"
         filters = [*self.fitting, crop, f"scale={width}:{height}:flags={method}"]
         if self.frame.color_trc in _HIGH_RANGE:
             filters += ["format=rgb48le", _TO_ORDINARY_RANGE]
@@ -105,6 +102,23 @@ def _fit(size: Size, canvas: Size) -> tuple[str, ...]:
     width, height = (max(round(side * scale), 1) for side in size)
     pad = f"pad={canvas[0]}:{canvas[1]}:-1:-1"
     return f"scale={width}:{height}:flags=area", "format=rgb24", pad
+
+
+def _filter(frame: av.VideoFrame, *filters: str) -> np.ndarray:
+    """Pass a frame through a chain of filters."""
+    source = (
+        f"buffer=video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}"
+        f":colorspace={frame.colorspace}:range={frame.color_range}:time_base=1/25"
+    )
+    chain = (source, *filters, "buffersink")
+    key = (*chain, frame.color_trc, frame.color_primaries)
+    graph = _IDLE.pop(key, None) or _graph(*chain)
+    graph.vpush(frame)
+    pixels = np.array(graph.vpull().to_ndarray(), order="C")
+    _IDLE[key] = graph
+    for stale in list(_IDLE)[:-_MOST_IDLE]:
+        _IDLE.pop(stale, None)
+    return pixels
 
 
 def _graph(*filters: str) -> Graph:

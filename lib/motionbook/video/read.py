@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -51,10 +52,8 @@ def images_in(folder: Path) -> list[Path]:
 
 def read_image(path: Path) -> np.ndarray:
     """An image file as (H, W, 3) uint8 RGB. A mask in the alpha channel is white on black."""
-    try:
+    with _reading(path):
         data = np.frombuffer(path.read_bytes(), np.uint8)
-    except OSError as error:
-        raise UnusableRecording(f"{path.name}: {str(error.strerror).lower()}") from error
     plain = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
     flags = cv2.IMREAD_UNCHANGED if path.suffix.lower() in _WITH_ALPHA else plain
     image = cv2.imdecode(data, flags) if data.size else None
@@ -65,6 +64,14 @@ def read_image(path: Path) -> np.ndarray:
     if image.dtype != np.uint8:
         image = cv2.convertScaleAbs(image, alpha=1 if image.max() <= 255 else 1 / 257)
     return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if image.ndim == 2 else cv2.COLOR_BGR2RGB)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnusableRecording(f"{path.name}: {str(error.strerror).lower()}") from error
 
 
 def _alpha_is_the_mask(image: np.ndarray) -> bool:
@@ -80,7 +87,8 @@ class FrameFolder(LazyVideo):
     path: Path
 
     def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
-        files = images_in(self.path)
+        with _reading(self.path):
+            files = images_in(self.path)
         if not files:
             raise UnusableRecording("the folder holds no numbered images")
         size = ArrayPicture.of(read_image(files[0])).size
@@ -90,7 +98,8 @@ class FrameFolder(LazyVideo):
             yield index / self.fps, ArrayPicture(size, load)
 
     def digest(self) -> str:
-        return digest(*map(file_digest, images_in(self.path)))
+        with _reading(self.path):
+            return digest(*map(file_digest, images_in(self.path)))
 
 
 def _read_like_first(file: Path, first: Path, size: Size) -> np.ndarray:

@@ -88,7 +88,7 @@ def _pieces(video: VideoFile, start: float) -> Iterator[tuple[float | None, np.n
             resampler = av.AudioResampler("flt", "mono", RATE)
             for frame in run:
                 for piece in resampler.resample(frame):
-                    second = None if piece.pts is None else piece.time - origin
+                    second = None if piece.time is None else piece.time - origin
                     yield second, piece.to_ndarray()[0]
 
 
