@@ -12,6 +12,7 @@ from motionbook.dance.trajectories import LAST_FRAME
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.flow import flow_pyramids
 from motionbook.methods import frames as shared
+from motionbook.methods import xclip
 from motionbook.methods.registry import make_method
 from motionbook.methods.trajectories import tracks_so_far
 from motionbook.video.base import Frames
@@ -140,15 +141,15 @@ def test_what_moved_is_where_the_patch_went():
 def test_joined_tracks_keep_their_place_in_time_and_their_number():
     stage, frames = stage_of("dt-sum", tracks=10**6), moving(59)
     first, second = stage(Frames(frames[:30])), stage(Frames(frames[29:]))
-    joined = stage.joined([first, second], 30)
+    joined = stage.joined([first, second], 29)
     assert np.array_equal(joined[len(first) :, LAST_FRAME], second[:, LAST_FRAME] + 29)
-    assert len(stage_of("dt-sum", tracks=7).joined([first, second], 30)) == 7
+    assert len(stage_of("dt-sum", tracks=7).joined([first, second], 29)) == 7
 
 
 @pytest.mark.parametrize("name", ["streaklines", "lds", "rhythm"])
 def test_joined_pieces_have_the_shape_of_the_whole(name):
     stage, frames = stage_of(name), moving(59)
-    joined = stage.joined([stage(Frames(frames[:30])), stage(Frames(frames[29:]))], 30)
+    joined = stage.joined([stage(Frames(frames[:30])), stage(Frames(frames[29:]))], 29)
     assert joined.shape == stage(Frames(frames)).shape
 
 
@@ -172,3 +173,13 @@ def test_only_a_long_film_is_read_twice_for_its_middle_frame(monkeypatch):
     monkeypatch.setattr(shared, "HELD_BYTES", 10 * 64 * 64)
     assert np.array_equal(stage(long), held)
     assert short.read == 40 < long.read
+
+
+def test_xclip_reads_a_clip_once_and_embeds_stretches_from_end_to_end(monkeypatch):
+    monkeypatch.setattr(xclip, "embed", lambda frames: np.array([f[0, 0, 0] for f in frames]))
+    frames = moving()
+    frames[:, :4, :4] = np.arange(40)[:, None, None]
+    clip = Counting(frames)
+    embedding = stage_of("xclip", side=64, span=16, bars=False)(clip)
+    assert np.array_equal(embedding, (np.arange(0, 16, 2) + np.arange(24, 40, 2)) / 2)
+    assert clip.read == 40

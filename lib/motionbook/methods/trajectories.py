@@ -59,10 +59,10 @@ class Trajectories(WorkingFrames):
         return rows if len(rows) else self._no_rows()
 
     def joined(self, arrays: Sequence[np.ndarray], frames: int) -> np.ndarray:
-        """The rows of consecutive pieces of `frames` frames. Each shares a frame with the next."""
+        """A sample of the rows of consecutive pieces, which start `frames` frames apart."""
         pieces = [np.array(rows) for rows in arrays]
         for index, rows in enumerate(pieces):
-            rows[:, LAST_FRAME] += index * (frames - 1)
+            rows[:, LAST_FRAME] += index * frames
         return sample_stream(pieces, self.tracks)
 
     def play(self, video: Video) -> Iterator[list[Panel]]:
