@@ -26,7 +26,11 @@ def swinging(kind, seed=0, seconds=1.6, fps=25, size=(96, 64)):
 
 
 def encode(path, frames, codec="libx264", pixels="yuv420p", fps=25, times=None, **extra):
-    """Write a file. `times` are the frames' seconds; `extra` may give rotation, aspect, muxer."""
+    """Write a file. `times` are the frames' seconds.
+
+    `extra` may give rotation, mirrored, aspect, muxer (its options), gop, title, and sound: a
+    function that is given the container, adds a stream to it, and returns that stream's packets.
+    """
     frames = list(frames)
     path.parent.mkdir(parents=True, exist_ok=True)
     quiet = {"x265-params": "log-level=none", "preset": "ultrafast"}
@@ -40,9 +44,15 @@ def encode(path, frames, codec="libx264", pixels="yuv420p", fps=25, times=None, 
         if "aspect" in extra:
             stream.codec_context.sample_aspect_ratio = Fraction(extra["aspect"])
         if "rotation" in extra:
-            stream.set_display_rotation(extra["rotation"])
+            stream.set_display_rotation(extra["rotation"], hflip=extra.get("mirrored", False))
+        if "gop" in extra:
+            stream.gop_size, stream.codec_context.max_b_frames = extra["gop"], 2
+        if "title" in extra:
+            container.metadata["title"] = extra["title"]
         if times is not None:
             stream.codec_context.time_base = Fraction(1, 1000)
+        for packet in extra["sound"](container) if "sound" in extra else []:
+            container.mux(packet)
         for index, picture in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
             if times is not None:

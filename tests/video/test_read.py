@@ -1,3 +1,4 @@
+import sys
 import wave
 
 import av
@@ -32,7 +33,11 @@ def assert_shows_the_clip(video, clip=CLIP, tolerance=5):
         ("a.ts", "libx264", "yuv420p"),
         ("a.avi", "rawvideo", "bgr24"),
         ("a.avi", "libx264", "yuv420p"),
-        ("at 12:30, 100%.avi", "mpeg4", "yuv420p"),
+        (
+            "at 12.30, 100%.avi" if sys.platform == "win32" else "at 12:30, 100%.avi",
+            "mpeg4",
+            "yuv420p",
+        ),
     ],
 )
 def test_codecs_give_the_same_frames_at_the_same_times(tmp_path, name, codec, pixels):

@@ -1,0 +1,55 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+
+from encoding import encode, swinging
+from motionbook.video.base import Span
+from motionbook.video.read import open_video
+from motionbook.video.sound import RATE, sound_of
+
+CLIP = list(swinging("across", seconds=4))
+
+
+def beep(at, start=0, layout="mono", codec="aac"):
+    """A track from second `start` to 4, silent but for a fifth of a second from `at`."""
+
+    def packets(container):
+        track = container.add_stream(codec, 48_000, layout=layout)
+        times = np.arange(start * 48_000, 4 * 48_000) / 48_000
+        wave = 0.5 * np.sin(2 * np.pi * 440 * times) * (abs(times - at - 0.1) < 0.1)
+        channels = np.tile(wave.astype(np.float32), (track.channels, 1))
+        frame = av.AudioFrame.from_ndarray(channels, "fltp", layout)
+        frame.sample_rate, frame.time_base, frame.pts = 48_000, Fraction(1, 48_000), start * 48_000
+        return track.encode(frame) + track.encode()
+
+    return packets
+
+
+def onsets(video):
+    loud = np.flatnonzero(np.abs(sound_of(video)) > 0.1) / RATE
+    return loud[np.diff(loud, prepend=-1) > 0.5].tolist()
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_sound_that_starts_late_is_in_its_place_and_in_a_range_too(tmp_path, name):
+    video = open_video(encode(tmp_path / name, CLIP, sound=beep(3, start=1), gop=12))
+    assert onsets(video) == pytest.approx([3], abs=0.03)
+    assert onsets(Span(video, 2.4, 3.6)) == pytest.approx([0.6], abs=0.03)
+    assert len(sound_of(Span(video, 2.4, 3.6))) == 1.2 * RATE
+
+
+def test_stereo_then_surround(tmp_path):
+    first = encode(tmp_path / "a.ts", CLIP, sound=beep(1, layout="stereo", codec="ac3"))
+    second = encode(tmp_path / "b.ts", CLIP, sound=beep(2, layout="5.1(side)", codec="ac3"))
+    (tmp_path / "both.ts").write_bytes(first.read_bytes() + second.read_bytes())
+    assert onsets(open_video(tmp_path / "both.ts")) == pytest.approx([1, 6], abs=0.05)
+
+
+def test_sound_that_cannot_be_decoded_gives_its_cause(tmp_path):
+    path = encode(tmp_path / "a.mkv", CLIP, sound=beep(1))
+    path.write_bytes(path.read_bytes().replace(b"A_AAC", b"A_XYZ"))
+    video = open_video(path)
+    assert sound_of(video).size == 0
+    assert video.remarks == ["FFmpeg has no decoder for the sound's codec"]
