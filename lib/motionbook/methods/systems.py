@@ -24,7 +24,12 @@ CODEWORDS = {"smoke": 16, "quick": 70, "paper": 70}
 EMBEDDED = {"smoke": 100, "quick": 600, "paper": 1_500}
 
 #: The cost of a Martin distance grows as the sixth power of the order.
-LIMITS: Limits = {"order": (1, 12), "duration": (2, 3_000), "embedded": (1, 20_000)}
+LIMITS: Limits = {
+    "order": (1, 12),
+    "cuboid": (1, 10_000),
+    "duration": (2, 3_000),
+    "embedded": (1, 20_000),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
