@@ -1,9 +1,12 @@
 import unicodedata
+from operator import attrgetter
 
 import pytest
 
 from laying_out import labels_and_groups, lay_out, summary
 from motionbook.datasets.folder import read_folder
+from motionbook.datasets.registry import DATASETS, is_present, load_dataset
+from motionbook.datasets.transfer import export_labels, exported_name
 from motionbook.errors import InputError
 from motionbook.sheets import guarded, unguarded
 
@@ -24,6 +27,7 @@ CLEAN = (
         "My dances,,,\n\n" + CLEAN.replace("\n", ",\n,,,\n\n"),
         "sep=;\n" + CLEAN.replace(",", '; "').replace('; "', "; ").replace("007", '"007"'),
         unicodedata.normalize("NFD", CLEAN),
+        CLEAN.replace("test", "ｔｅｓｔ"),
         "split,notes,group,label,path\ntest,,,007,c.mp4\n"
         'train,"a, b",g1,Συρτός,x/b.mp4\ntrain,,g1,Συρτός,x/ά 1.mp4',
     ],
@@ -128,3 +132,16 @@ def test_a_sheet_inside_an_unpacked_archive_is_read(tmp_path):
 def test_a_sheet_under_another_name_is_not_passed_over_in_silence(tmp_path, caplog):
     read_folder(lay_out(tmp_path, "a/1.mp4", "labels.csv.txt"))
     assert "labels.csv.txt: left out, because only labels.csv is read" in caplog.text
+
+
+@pytest.mark.parametrize("name", [name for name, entry in DATASETS.items() if entry.protocols])
+def test_an_exported_set_is_read_back_with_its_classes_and_groups(tmp_path, name):
+    if not is_present(name):
+        pytest.skip(f"needs the real data set {name}")
+    dataset = load_dataset(name, "smoke")
+    export_labels(dataset, lay_out(tmp_path, *map(exported_name, dataset.recordings)))
+    read = {r.name: r for r in read_folder(tmp_path).recordings}
+    assert len(read) == len(dataset.recordings)
+    facts = attrgetter("label", "group", "session", "split")
+    for recording in dataset.recordings:
+        assert facts(read[exported_name(recording)]) == facts(recording)

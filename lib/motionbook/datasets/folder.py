@@ -1,7 +1,6 @@
 """A user's own recordings: class folders, a published set's layout, or ``labels.csv``."""
 
 import logging
-import os
 import posixpath
 import re
 import unicodedata
@@ -39,6 +38,7 @@ def read_folder(folder: Path) -> Dataset:
     """The recordings under `folder`, with their classes, groups and splits."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
+    title = _text_of(folder.resolve()).rpartition("/")[2]
     paths = _by_name(folder, list(find_recordings(folder)))
     if not paths:
         raise InputError(f"{folder} holds no videos and no folders of numbered frames")
@@ -50,7 +50,7 @@ def read_folder(folder: Path) -> Dataset:
     _refuse_parted_groups(recordings)
     protocols = ("three-fold", "leave-one-out", "mixed", "cross-view", "cross-session")
     given = ("given-split",) if any(recording.split for recording in recordings) else ()
-    return Dataset(folder.resolve().name, "own recordings", given + protocols, recordings)
+    return Dataset(title, "own recordings", given + protocols, recordings)
 
 
 def find_recordings(folder: Path) -> Iterator[Path]:
@@ -99,11 +99,7 @@ def _by_name(folder: Path, paths: list[Path]) -> dict[str, Path]:
     """The paths by their names within `folder`, with accents encoded in one way."""
     named: dict[str, Path] = {}
     for path in paths:
-        # Python holds each byte that it cannot decode as a surrogate.
-        if odd := re.match(r".*?[\udc80-\udcff][^/]*", path.absolute().as_posix()):
-            shown = os.fsencode(odd[0]).decode(errors="backslashreplace")
-            raise InputError(f"{shown} has a name that is not UTF-8; rename it")
-        name = unicodedata.normalize("NFC", path.relative_to(folder).as_posix())
+        name = _text_of(path.relative_to(folder))
         if name in named:
             raise InputError(
                 f"{folder} has two recordings called {name}, whose accents are encoded "
@@ -111,6 +107,17 @@ def _by_name(folder: Path, paths: list[Path]) -> dict[str, Path]:
             )
         named[name] = path
     return named
+
+
+def _text_of(path: Path) -> str:
+    """A path as text, with its accents composed. Python holds undecoded bytes as surrogates."""
+    raw = path.as_posix().encode(errors="surrogateescape")
+    try:
+        return unicodedata.normalize("NFC", raw.decode())
+    except UnicodeDecodeError as error:
+        fault = raw[: error.start] + raw[error.start :].partition(b"/")[0]
+        shown = fault.decode(errors="backslashreplace")
+        raise InputError(f"{shown} has a name that is not UTF-8; rename it") from None
 
 
 def _find_sheet(folder: Path, paths: list[Path]) -> Path | None:

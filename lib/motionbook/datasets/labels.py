@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 
 def comparable(text: str) -> str:
     """The form in which names are compared: letter case, spacing and accents' encoding aside."""
-    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+    return " ".join(unicodedata.normalize("NFKC", text.casefold()).split())
 
 
 def one_spelling(texts: Iterable[str], key: Callable[[str], str] = comparable) -> list[str]:
@@ -54,7 +54,7 @@ def one_spelling(texts: Iterable[str], key: Callable[[str], str] = comparable) -
 
 def _as_number(text: str) -> str:
     """Like :func:`comparable`, and ``01``, ``1`` and ``1.0`` are alike, as in a spreadsheet."""
-    whole = re.fullmatch(r"0*(\d+)([.,]0+)?", text)
+    whole = re.fullmatch(r"0*(\d+)([.,]0+)?", comparable(text))
     return whole[1] if whole else comparable(text)
 
 

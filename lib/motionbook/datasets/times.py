@@ -10,7 +10,9 @@ import logging
 import re
 from collections.abc import Iterable
 
-_SECONDS = re.compile(r"(\d+(?:[.,]\d*)?|[.,]\d+)\s*(?:s|secs?)?", re.IGNORECASE)
+#: 1,200.5, 1.200,5 or 1 200: a separator of thousands that cannot be a decimal mark.
+_GROUPED = re.compile(r"(\d{1,3})(?:,(?=\d{3}\.\d)|\.(?=\d{3},\d)|[\s'’](?=\d{3}\b))")
+_SECONDS = re.compile(r"((?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]\d\d)?)\s*(?:s|secs?)?", re.IGNORECASE)
 _MINUTES = re.compile(r"(\d+):([0-5]\d(?:[.,]\d+)?)")
 _HOURS = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
 
@@ -24,7 +26,7 @@ log = logging.getLogger(__name__)
 
 def _fields(text: str) -> tuple[int, int, float]:
     """Hours, minutes and seconds as they are written."""
-    if match := _SECONDS.fullmatch(text):
+    if match := _SECONDS.fullmatch(_GROUPED.sub(r"\1", text)):
         return 0, 0, _number(match[1])
     if match := _MINUTES.fullmatch(text):
         return 0, int(match[1]), _number(match[2])
