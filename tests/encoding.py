@@ -37,20 +37,21 @@ def encode(path, frames, codec="libx264", pixels="yuv420p", fps=25, times=None, 
     options = {"libx264": {"crf": "12", "preset": "veryfast"}, "libx265": quiet}.get(codec, {})
     with av.open(path, "w", container_options=extra.get("muxer", {})) as container:
         stream = container.add_stream(codec, fps, options)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pixels
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.pix_fmt = pixels
         if codec in ("mpeg2video", "mpeg4", "libvpx-vp9"):
-            stream.bit_rate = 2_000_000
+            encoder.bit_rate = 2_000_000
         if "aspect" in extra:
-            stream.codec_context.sample_aspect_ratio = Fraction(extra["aspect"])
+            encoder.sample_aspect_ratio = Fraction(extra["aspect"])
         if "rotation" in extra:
             stream.set_display_rotation(extra["rotation"], hflip=extra.get("mirrored", False))
         if "gop" in extra:
-            stream.gop_size, stream.codec_context.max_b_frames = extra["gop"], 2
+            encoder.gop_size, encoder.max_b_frames = extra["gop"], 2
         if "title" in extra:
             container.metadata["title"] = extra["title"]
         if times is not None:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            encoder.time_base = Fraction(1, 1000)
         for packet in extra["sound"](container) if "sound" in extra else []:
             container.mux(packet)
         for index, picture in enumerate(frames):

@@ -26,7 +26,7 @@ def error(frames, expected):
 
 def mux(container, stream, frames):
     if not stream.codec_context.is_open:
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
     for frame in frames:
         container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
     container.mux(stream.encode())
@@ -50,7 +50,7 @@ def test_a_mirrored_video_is_turned_and_then_mirrored(tmp_path, turns):
 def test_the_default_stream_is_read(tmp_path):
     with av.open(tmp_path / "a.mkv", "w") as container:
         side, main = container.add_stream("libx264", 25), container.add_stream("libx264", 25)
-        main.height, main.width = CLIP.shape[1:3]
+        main.codec_context.height, main.codec_context.width = CLIP.shape[1:3]
         main.disposition = av.stream.Disposition.default
         mux(container, side, CLIP[:, :32, :48].copy())
         mux(container, main, CLIP)

@@ -81,7 +81,7 @@ def test_conforming_keeps_the_duration(fps):
 def test_a_longer_sound_track_is_not_a_cut_off_video(tmp_path):
     with av.open(tmp_path / "a.mp4", "w") as container:
         pictures, sound = container.add_stream("libx264", 25), container.add_stream("aac", 8000)
-        pictures.height, pictures.width = CLIP.shape[1:3]
+        pictures.codec_context.height, pictures.codec_context.width = CLIP.shape[1:3]
         samples = av.AudioFrame.from_ndarray(np.zeros((1, 32000), "f4"), "fltp", "mono")
         samples.sample_rate = 8000
         for frame in CLIP:

@@ -19,7 +19,7 @@ def beep(at, start=0, layout="mono", codec="aac"):
         track = container.add_stream(codec, 48_000, layout=layout)
         times = np.arange(start * 48_000, 4 * 48_000) / 48_000
         wave = 0.5 * np.sin(2 * np.pi * 440 * times) * (abs(times - at - 0.1) < 0.1)
-        channels = np.tile(wave.astype(np.float32), (track.channels, 1))
+        channels = np.tile(wave.astype(np.float32), (track.codec_context.channels, 1))
         frame = av.AudioFrame.from_ndarray(channels, "fltp", layout)
         frame.sample_rate, frame.time_base, frame.pts = 48_000, Fraction(1, 48_000), start * 48_000
         return track.encode(frame) + track.encode()

@@ -30,10 +30,10 @@ def open_container(path: Path) -> Iterator[InputContainer]:
             # FFmpeg will gladly draw a text file as video.
             if not file.streams.video or file.format.name == "tty":
                 raise UnusableRecording("the file holds no video")
-            stream = main_stream(file)
-            if stream.codec_context is None:
+            codec = main_stream(file).codec_context
+            if codec is None:
                 raise UnusableRecording("FFmpeg has no decoder for this video's codec")
-            check_limits(stream.width, stream.height, declared_seconds(file))
+            check_limits(codec.width, codec.height, declared_seconds(file))
             yield file
     except OSError as error:
         raise UnusableRecording(str(error.strerror).lower()) from error

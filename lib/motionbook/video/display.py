@@ -24,7 +24,8 @@ class Screen:
     """Where one stream is shown. Its size and its way up are settled by the first frame."""
 
     def __init__(self, stream: av.VideoStream) -> None:
-        self.stream, self.stored = stream, (stream.width, stream.height)
+        self.codec = stream.codec_context
+        self.stored = (self.codec.width, self.codec.height)
         self.aspect = stream.sample_aspect_ratio or 1
         self.turns: list[str] | None = None
 
@@ -39,7 +40,7 @@ class Screen:
                 raise UnusableRecording("the file gives its pixels no width")
         if stored == self.stored:
             return Shown(self, frame, ())
-        aspect = self.stream.codec_context.sample_aspect_ratio or 1
+        aspect = self.codec.sample_aspect_ratio or 1
         return Shown(self, frame, _fit((round(frame.width * aspect), frame.height), self.canvas))
 
     @property

@@ -31,6 +31,6 @@ def write_video(
             if height % 2 or width % 2:
                 frame = np.pad(frame, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
             if index == 0:
-                stream.height, stream.width = frame.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = frame.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
         container.mux(stream.encode())
