@@ -3,6 +3,8 @@ import os
 
 import pytest
 
+from encoding import swinging
+from motionbook.studies.speed.one_clip import extract_speed, reading_speed, write_avi
 from motionbook.video.read import open_video
 
 
@@ -22,3 +24,13 @@ def test_frames_that_the_clip_lacks_are_refused(swings, motionbook):
     status, _, err = motionbook("speed", swings / "up down" / "take 1.MOV", "--frames", "900-999")
     assert status == 1
     assert "no such frames" in err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows counts CPU time too coarsely for this clip")
+def test_reading_and_extract_are_each_timed_beside_their_baseline(tmp_path):
+    clip = write_avi(tmp_path / "a.avi", swinging("across"), "mjpeg", "yuvj420p")
+    rows = [*reading_speed("a", clip), *extract_speed("a", clip, tmp_path / "rows.npy")]
+    assert [row["unit"] for row in rows] == [
+        *("ms a frame", "times decoding"),
+        *("ms a frame", "yardsticks", "cores", "times one core's"),
+    ]

@@ -117,7 +117,7 @@ def speed(
     frames: Annotated[str, Option(metavar="FIRST-LAST", help="Of the clip, from 1.")] = "",
     size: Annotated[str, Option(metavar="WxH", help="Resize the clip first.")] = "",
     reference: Annotated[str, Option(metavar="PROGRAM", help="A DenseTrack to time too.")] = "",
-    only: Annotated[str, Option(help="trajectories, memory, scaling, martin or gait.")] = "",
+    only: Annotated[str, Option(help="trajectories, clip, memory, scaling, martin or gait.")] = "",
     record: Annotated[bool, Option("--record", help="Also save to data/results.")] = False,
     as_json: AsJson = False,
 ) -> None:

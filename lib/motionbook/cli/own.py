@@ -91,7 +91,7 @@ def extract(
     from motionbook.video.read import open_video
 
     try:
-        with one_thread():
+        with one_thread(opencv=False):
             count = write_trajectories(open_video(video), output)
     except UnusableRecording as error:
         raise InputError(f"{video}: {error}") from None

@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
@@ -20,8 +19,10 @@ from motionbook.methods.registry import make_method
 from motionbook.storage import digest
 from motionbook.studies.speed import dance
 from motionbook.studies.speed.gait import gait_speed
+from motionbook.studies.speed.one_clip import one_clip_speed, write_avi
 from motionbook.studies.speed.probe import Row
 from motionbook.video.base import Excerpt
+from motionbook.video.conform import conform
 from motionbook.video.read import VideoFile, open_video
 
 RECORD = RECORDED / "speed.json"
@@ -31,6 +32,7 @@ def measure_speed(only: str = "", reference: str = "") -> Iterator[Row]:
     """The rows of every part on generated clips, or those of the part called `only`."""
     parts: dict[str, Callable[[Path], Iterable[Row]]] = {
         "trajectories": lambda folder: dance.generated_speed(folder, reference),
+        "clip": one_clip_speed,
         "memory": dance.extract_memory,
         "scaling": dance.extraction_scaling,
         "martin": lambda _: dance.martin_speed(),
@@ -73,21 +75,15 @@ def _two_numbers(text: str, example: str) -> tuple[int, int]:
 
 def _write_avi(path: Path, pictures: Iterable[np.ndarray]) -> VideoFile:
     """Lossless and quick to decode, so that decoding flatters neither side."""
-    with av.open(path, "w") as container:
-        stream = container.add_stream("huffyuv", 25, pix_fmt="rgb24")
-        for index, picture in enumerate(pictures):
-            if index == 0:
-                stream.height, stream.width = picture.shape[:2]
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
-    if not path.exists():
-        raise UnusableRecording("it has no such frames")
-    return VideoFile(path)
+    return write_avi(path, pictures, "huffyuv", "rgb24")
 
 
 def _fingerprint(part: str) -> str:
     """A hash of the code that a part times."""
     if part == "gait":
         return digest(*(make_method(m, "quick").fingerprint() for m in ("gei-tilt", "gei-deskew")))
+    if part == "clip":
+        return fingerprint(write_trajectories, conform)
     return fingerprint(martin_distances if part == "martin" else write_trajectories)
 
 
