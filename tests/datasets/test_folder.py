@@ -70,6 +70,7 @@ def test_kths_walking_clips_alone_are_passes_by_person(tmp_path):
     (tmp_path / "00sequences.txt").write_text("person01_walking_d1\t\tframes\t1-75, 152-225\n")
     first, second, other = read_folder(tmp_path).recordings
     assert (first.label, second.video.start, other.label) == ("person01", 151, "person02")
+    assert first.session == second.session == "d1"
 
 
 def test_a_loose_video_is_named(tmp_path):

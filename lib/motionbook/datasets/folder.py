@@ -182,7 +182,10 @@ def _one_form_each(known: dict[str, Published], paths: dict[str, Path]) -> list[
 def _kth_passes(
     folder: Path, clips: list[Recording], known: dict[str, Published]
 ) -> list[Recording]:
-    """KTH's index, if it is there, cuts the clips of one action into passes."""
+    """KTH's index, if it is there, cuts the clips of one action into passes.
+
+    A clip's passes share a session: its scenario, d1 to d4.
+    """
     index = next(folder.rglob("00sequences.txt"), None)
     passes = read_passes(index.read_text(encoding="latin-1")) if index else {}
     recordings = []
@@ -192,7 +195,8 @@ def _kth_passes(
             recordings.append(clip)
         for number, (start, stop) in enumerate(passes.get(original, []), 1):
             name, video = f"{clip.name}-pass{number}", Excerpt(clip.video, start, stop)
-            recordings.append(replace(clip, name=name, video=video, group=name))
+            session = original.rpartition("_")[2]
+            recordings.append(replace(clip, name=name, video=video, group=name, session=session))
     return recordings
 
 

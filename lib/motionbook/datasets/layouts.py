@@ -4,10 +4,10 @@ A name here is a recording's path relative to the folder, with forward slashes.
 """
 
 import logging
-import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from motionbook.datasets.labels import SPLITS, comparable, one_spelling
 
@@ -68,7 +68,7 @@ def splits_and_classes(names: Sequence[str]) -> tuple[dict[str, str], dict[str, 
 
 def _unwrapped(folders: dict[str, list[str]]) -> dict[str, list[str]]:
     """Without the folders that hold everything, as an archive's does, unless one is the class."""
-    shared = len(posixpath.commonprefix(list(folders.values())))  # type: ignore[arg-type]
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*folders.values()))))
     if shared == max(map(len, folders.values())):
         shared = max(shared - 1, 0)
     return {name: each[shared:] for name, each in folders.items()}
