@@ -5,6 +5,7 @@ import hashlib
 import os
 import platform
 import re
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,8 @@ from pathlib import Path
 
 import psutil
 from platformdirs import user_cache_path
+
+from motionbook.errors import InputError
 
 _PACKAGE = Path(__file__).parent
 _INSTALLED = (_PACKAGE / "bundle").is_dir()
@@ -120,6 +123,27 @@ def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text, whole or not at all."""
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def check_ours(path: Path, beginning: str, kind: str) -> None:
+    """Refuse to replace a file unless it is empty, or begins as this `kind` of ours does."""
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(len(beginning.encode()))
+        if start and start != beginning.encode():
+            raise InputError(f"{path} exists and is not {kind}, so it is left alone")
+
+
+@cache
+def allow_many_open_files() -> None:
+    """Each array that is mapped from the cache holds a file open, and macOS allows only 256."""
+    if sys.platform != "win32":
+        import resource
+
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_240 if most == resource.RLIM_INFINITY else min(most, 2**20)
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, wanted), most))
 
 
 def file_digest(path: Path) -> str:

@@ -96,7 +96,11 @@ def test_an_unusable_recording_is_an_error_and_test_data_teaches_nothing():
     features = [np.array([1.0]), np.array([-1.0]), None, np.array([5.0]), np.array([7.0]), None]
     fold, method = Fold((0, 1, 2), (3, 4, 5)), Method((), Watched())
     decisions, _ = score_fold(method, fold, features, "uvwxyz", "abaaba")
-    assert decisions == [("x", "a", "a", 1), ("y", "b", "a", 2), ("z", "a", "", 0)]
+    assert [decision[:4] for decision in decisions] == [
+        ("x", "a", "a", 1),
+        ("y", "b", "a", 2),
+        ("z", "a", "", 0),
+    ]
 
 
 @pytest.mark.parametrize("right", [0, 5, 13])

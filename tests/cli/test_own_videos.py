@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import motionbook as mb
 from encoding import encode, swinging
-from motionbook.benchmark.own import predict, train
-from motionbook.methods.model import Model
 from motionbook.plots.page import plain, show_table
 from motionbook.video.read import open_video
 
@@ -29,7 +28,7 @@ STILL = [next(swinging("down"))] * 40
 
 @pytest.fixture
 def model(swings, tmp_path):
-    train(swings, "dt-sum", "smoke").save(tmp_path / "swings.model")
+    mb.train(swings, "dt-sum").save(tmp_path / "swings.model")
     return tmp_path / "swings.model"
 
 
@@ -56,7 +55,7 @@ def test_a_saved_model_labels_a_new_clip_and_shows_what_it_saw(
     status, out, _ = motionbook("predict", model, clip, "--json", "--show", tmp_path / "seen")
     [answer] = json.loads(out)
     assert status == 0
-    assert answer["ranking"] == predict(train(swings, method, "smoke"), [clip])[0]["ranking"]
+    assert answer["ranking"] == mb.train(swings, method).predict(clip).record()["ranking"]
     if not method.startswith("lds"):  # the two swings have the same dynamics
         assert answer["label"] == "Συρτός"
     assert len(list(open_video(answer["shown"]))) > 15
@@ -65,7 +64,7 @@ def test_a_saved_model_labels_a_new_clip_and_shows_what_it_saw(
 def test_a_model_gives_the_same_scores_in_another_process(model, swings, cache):
     command = [sys.executable, "-m", "motionbook", "predict", model, swings / "up down", "--json"]
     answers = json.loads(subprocess.check_output(command))
-    assert answers == predict(Model.load(model), [swings / "up down"])
+    assert answers == [each.record() for each in mb.load(model).predict_all(swings / "up down")]
     assert [Path(answer["path"]).stem for answer in answers] == ["take 1", "take 9", "take 10"]
 
 
@@ -73,17 +72,16 @@ def test_a_larger_faster_turned_copy_gets_the_same_label(model, tmp_path):
     frames = (np.rot90(frame, -1) for frame in swinging("down", 7, fps=60, size=(960, 640)))
     copy = encode(tmp_path / "phone.mov", frames, fps=60, rotation=90)
     original = encode(tmp_path / "original.mp4", swinging("down", 7))
-    first, second = (
-        answer["ranking"][0] for answer in predict(Model.load(model), [copy, original])
-    )
-    assert first["label"] == second["label"] == "up down"
-    assert first["score"] == pytest.approx(second["score"], abs=0.3)
+    first, second = (answer.ranking[0] for answer in mb.load(model).predict_all([copy, original]))
+    assert first.label == second.label == "up down"
+    assert first.score == pytest.approx(second.score, abs=0.3)
 
 
-def test_format_1_still_opens(tmp_path):
-    stored = Model.load(Path(__file__).parents[1] / "stored" / "model-format-1.zip")
+def test_format_1_still_opens_and_says_that_it_has_no_threshold(tmp_path, caplog):
+    stored = mb.load(Path(__file__).parents[1] / "stored" / "model-format-1.zip")
     clips = [encode(tmp_path / f"{kind}.mp4", swinging(kind, 6)) for kind in ("across", "down")]
-    assert [answer["label"] for answer in predict(stored, clips)] == ["across", "down"]
+    assert [answer.label for answer in stored.predict_all(clips)] == ["across", "down"]
+    assert "has no threshold" in caplog.text
 
 
 def test_a_model_with_a_pickle_or_a_newer_format_is_refused(model, swings, motionbook):
@@ -108,7 +106,7 @@ def test_training_never_writes_over_a_video(swings, motionbook):
 @pytest.mark.parametrize("method", ["dt-sum", "streaklines", "lds"])
 def test_bad_files_get_a_line_each_and_lose_no_work(method, swings, bad_files, motionbook):
     model, good = swings.parent / "m.model", swings / "up down" / "take 1.MOV"
-    train(swings, method, "smoke").save(model)
+    mb.train(swings, method).save(model)
     status, out, err = motionbook("predict", model, *bad_files, good, "--json")
     assert status == 1
     assert [answer["label"] for answer in json.loads(out)] == [None] * 5 + ["up down"]

@@ -14,7 +14,6 @@ from motionbook.gait.silhouette import unpack
 from motionbook.gait.split import feet_line, split_any_way, split_below, split_by_shade
 from motionbook.methods.gait import FOR_OWN_RECORDINGS, NORMALISATIONS, ShadowEnergy
 from motionbook.methods.registry import METHODS, make_method
-from motionbook.plots.gait import what_it_saw
 from motionbook.studies.gait_masks import overlap, silhouettes_of, true_shadows
 from motionbook.studies.gait_studies import enrol_and_probe
 from motionbook.video.base import Frames
@@ -128,13 +127,6 @@ def test_video_without_a_walk_is_refused(name, kind):
 def test_a_wrong_setting_lists_the_choices(setting):
     with pytest.raises(InputError, match=f"{setting} must be one of"):
         method("gei-tilt", **{setting: "other"})
-
-
-@pytest.mark.parametrize("name", ["gei-deskew", "gait-stripes", "body-gei"])
-def test_the_picture_marks_the_body(name):
-    picture = what_it_saw(Frames(frames()), method(name))
-    assert picture.dtype == np.uint8 and picture.shape[1] > picture.shape[0] * 16 / 9
-    assert np.all(picture == (230, 159, 0), axis=-1).sum() > 50
 
 
 def test_a_refused_probe_counts_as_an_error():

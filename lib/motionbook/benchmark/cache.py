@@ -15,7 +15,7 @@ import numpy as np
 from motionbook.benchmark.parallel import run_all
 from motionbook.errors import InputError, UnusableRecording, remarks_made
 from motionbook.fingerprint import dependencies, fingerprint
-from motionbook.storage import cache_dir, digest, is_intact, sealed
+from motionbook.storage import allow_many_open_files, cache_dir, digest, is_intact, sealed
 from motionbook.video import conform, read, sound
 from motionbook.video.base import Video
 
@@ -33,6 +33,7 @@ class Features:
         """The array, mapped read-only from the cache."""
         if self.path is None:
             raise UnusableRecording(self.cause)
+        allow_many_open_files()
         return np.asarray(np.load(self.path, mmap_mode="r"))
 
 
@@ -112,7 +113,7 @@ def _compute(video: Video, step: _Step, content: tuple[str, str]) -> Features:
         _check_unchanged(video, content)
     except UnusableRecording as error:
         return Features(None, str(error), seconds)
-    remarks += [*getattr(video, "remarks", []), *(r for each in inputs for r in each.remarks)]
+    remarks += [*video.remarks, *(r for each in inputs for r in each.remarks)]
     features = Features(None, "", seconds, tuple(dict.fromkeys(remarks)))
     return _keep(features, values, *_files(step, content))
 

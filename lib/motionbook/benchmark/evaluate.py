@@ -1,7 +1,7 @@
 """Measure one configuration: features for every recording, then each fold in turn."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from motionbook.benchmark.cache import Features, extract_all
 from motionbook.benchmark.configuration import Configuration
@@ -12,30 +12,32 @@ from motionbook.benchmark.results import Result
 from motionbook.benchmark.scoring import Decision, score_fold
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError, UnusableRecording
+from motionbook.fingerprint import dependencies
 from motionbook.methods.method import Method
 from motionbook.storage import cache_dir, digest, is_intact, sealed
 
 
 def evaluate(config: Configuration, jobs: int | None = None) -> Result:
-    """The configuration's result: from the cache, if its code and recordings are unchanged."""
-    data, method = config.load(), config.make_method()
+    """The configuration's result: from the cache, if nothing that decides it has changed."""
+    data, method, code = config.load(), config.make_method(), config.fingerprint()
     recordings = data.recordings
     folds = make_folds(recordings, config.protocol)
     refuse_copies(recordings, config.protocol)
-    features = extract_all([r.video for r in recordings], method.stages, jobs, config.method)
+    features = extract_all([r.video for r in recordings], method.stages, jobs, method.name)
     names, labels = [r.name for r in recordings], [r.label for r in recordings]
+    groups = groups_kept_apart(recordings, folds)
     contents = [f.path.name if f.path else f.cause for f in features]
-    key = digest(config, config.fingerprint(), contents, names, labels, folds)
+    key = digest(config.name, code, dependencies(), contents, names, labels, folds, groups)
     cached = cache_dir() / "scores" / f"{key}.json"
     if is_intact(cached):
-        return Result.of(read_record(cached))
+        return Result.of(read_record(cached)).made_now()
 
     shuffle = config.seed if config.shuffle else None
     tasks = [(method, fold, features, names, labels, shuffle) for fold in folds]
-    scored = run_all(_score, tasks, jobs, "folds")
+    scored = run_all(_score, tasks, jobs, f"{method.name}, folds")
     result = Result(
         name=config.name,
-        **asdict(config),
+        **vars(config) | {"method": method.name},
         kind=data.kind,
         parameters=config.parameters(),
         classes=sorted(set(labels)),
@@ -46,16 +48,28 @@ def evaluate(config: Configuration, jobs: int | None = None) -> Result:
             "features": round(sum(f.seconds for f in features), 2),
             "classifier": round(sum(seconds for _, seconds in scored), 2),
         },
-        fingerprint=config.fingerprint(),
+        fingerprint=code,
         provenance=provenance(config.command()),
+        groups=groups,
     )
     with sealed(cached) as partial:
         write_record(partial, result.record())
-    return result
+    return result.made_now()
+
+
+def groups_kept_apart(recordings: Sequence[Recording], folds: Sequence[Fold]) -> int:
+    """How many groups no fold parts, or 0 if no recording shares its group with another."""
+    sizes = Counter(recording.group for recording in recordings)
+    parted: set[str] = set()
+    for fold in folds:
+        parted |= {recordings[i].group for i in fold.train} & {
+            recordings[i].group for i in fold.test
+        }
+    return len(sizes) - len(parted) if max(sizes.values()) > 1 else 0
 
 
 def remark_on(method: Method, features: Features) -> str:
-    """What an estimator with a method ``remark(sample)`` has to say of a usable recording."""
+    """What the stages said of a recording, and an estimator that has a ``remark(sample)``."""
     remarks = list(features.remarks)
     if not features.cause and hasattr(method.estimator, "remark"):
         remarks.append(method.estimator.remark(method.samples(features.load())[0]))

@@ -50,12 +50,17 @@ def _fold_of_sides(sides: Sequence[str]) -> Fold:
     )
 
 
-def three_fold(recordings: Sequence[Recording]) -> list[Fold]:
-    """Deal the groups of each class, and of each session within it, round three folds.
+def dealt_folds(recordings: Sequence[Recording], count: int) -> list[Fold]:
+    """Deal the groups of each class, and of each session within it, round `count` folds.
 
     Where no group has two classes, the k-th group of each class goes to fold k.
     """
-    return _hold_out(_deal([((r.label, r.session), r.group) for r in recordings], 3))
+    return _hold_out(_deal([((r.label, r.session), r.group) for r in recordings], count))
+
+
+def three_fold(recordings: Sequence[Recording]) -> list[Fold]:
+    """:func:`dealt_folds`, three of them."""
+    return dealt_folds(recordings, 3)
 
 
 def new_choreography(recordings: Sequence[Recording]) -> list[Fold]:

@@ -1,29 +1,105 @@
-"""What results and measurements share: the JSON file, and the note of how it was made."""
+"""Records: results and measurements, with one way to be saved, found and to go stale.
+
+A fresh record is a JSON file of its own in the results folder. The project's own are lists in
+``data/results``, with a file for each data set and one for the studies.
+"""
 
 import json
+import logging
 import os
 import platform
 import re
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from datetime import date
-from importlib.metadata import version
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
+from motionbook import __version__
 from motionbook.errors import InputError
-from motionbook.storage import PROJECT, write_text
+from motionbook.fingerprint import dependencies
+from motionbook.storage import PROJECT, results_dir, write_text
 
 FORMAT = 1
 RECORDED = PROJECT / "data" / "results"
-_PACKAGES = (
-    "motionbook",
-    "numpy",
-    "scipy",
-    "scikit-learn",
-    "numba",
-    "opencv-python-headless",
-    "av",
-)
+
+log = logging.getLogger(__name__)
+
+
+class Record(ABC):
+    """Something measured. Its `source` is ``fresh``, or ``recorded`` if it is the project's own."""
+
+    #: The key that only this kind of record has.
+    MARK: ClassVar[str]
+    name: str
+    fingerprint: str
+    provenance: dict[str, Any]
+    source: str
+
+    @abstractmethod
+    def record(self) -> dict[str, Any]:
+        """The record as JSON values."""
+
+    @classmethod
+    @abstractmethod
+    def of(cls, record: dict[str, Any], source: str = "fresh") -> Self:
+        """Undo :meth:`record`."""
+
+    @abstractmethod
+    def current_fingerprint(self) -> str:
+        """The fingerprint that it would have if it were measured now."""
+
+    @cached_property
+    def stale(self) -> bool:
+        """Whether motionbook's code has changed since the record was made."""
+        try:
+            return self.current_fingerprint() != self.fingerprint
+        except InputError:
+            return True
+
+    @property
+    def origin(self) -> str:
+        """Where it comes from, in words for a table."""
+        return (
+            "this build" if self.source == "fresh" else "stored record"
+        ) + ", STALE" * self.stale
+
+    def made_now(self) -> Self:
+        """The same record, known not to be stale."""
+        self.stale = False
+        return self
+
+    def save(self, folder: str | Path | None = None) -> None:
+        """Write the record where the book will find it."""
+        write_record(Path(folder or results_dir()) / f"{self.name}.json", self.record())
+
+    @classmethod
+    def fresh(cls, folder: Path | None = None) -> list[Self]:
+        """The records that runs have saved. Files of any other kind are passed over."""
+        found = []
+        for path in sorted((folder or results_dir()).glob("[!.]*_seed*.json")):
+            try:
+                record = read_record(path)
+                found += [cls.of(record)] if cls.MARK in record else []
+            except (InputError, KeyError, TypeError):
+                log.warning("Passing over %s, which is not a record that can be read.", path)
+        return found
+
+    @classmethod
+    def recorded(cls) -> list[Self]:
+        """The records in ``data/results``."""
+        shelves = map(_read_shelf, sorted(RECORDED.glob("[!.]*.json")))
+        return [cls.of(r, "recorded") for shelf in shelves for r in shelf if cls.MARK in r]
+
+    @classmethod
+    def latest(cls) -> list[Self]:
+        """One record of each name: the fresh one, unless only the recorded one is up to date."""
+        found = {record.name: record for record in cls.recorded()}
+        for record in cls.fresh():
+            if record.name not in found or not record.stale:
+                found[record.name] = record
+        return list(found.values())
 
 
 def provenance(command: str) -> dict[str, Any]:
@@ -34,35 +110,49 @@ def provenance(command: str) -> dict[str, Any]:
     return {
         "command": command,
         "date": date.today().isoformat(),
-        "versions": {"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
+        "versions": {"motionbook": __version__} | dependencies(),
         "hardware": f"{processor}, {os.cpu_count()} cores, {platform.system()}",
     }
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:
-    """Write a record with one key a line, which keeps its history readable."""
-    lines = [
-        f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
-        for key, value in ({"format": FORMAT} | record).items()
-    ]
-    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    """Write one record as a JSON object."""
+    write_text(path, f"{_as_text(record)}\n")
 
 
 def read_record(path: Path) -> dict[str, Any]:
     """Read a record of this or an earlier format."""
     try:
-        record = json.loads(path.read_bytes())
+        record = json.loads(Path(path).read_bytes())
         newer = record["format"] > FORMAT
     except (ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged or is not a result; delete it and run again"
-        ) from error
+        raise InputError(f"{path} is damaged or is not a result") from error
     if newer:
         raise InputError(f"{path} has format {record['format']}, which needs a newer motionbook")
     return record
 
 
-def records_in(folder: Path, key: str) -> Iterator[dict[str, Any]]:
-    """A folder's records that have `key`: ``decisions`` for results, ``rows`` for measurements."""
-    records = map(read_record, sorted(folder.glob("[!.]*_seed*.json")))
-    return (record for record in records if key in record)
+def shelve(records: Iterable[dict[str, Any]]) -> None:
+    """Put records into ``data/results``, in place of any with their names.
+
+    Each decision's scores and nearest recording are left out: they would be most of the project.
+    """
+    for record in records:
+        path = RECORDED / f"{record.get('dataset', 'studies')}.json"
+        shelf = {each["name"]: each for each in _read_shelf(path)}
+        shelf[record["name"]] = {k: v for k, v in record.items() if k not in ("scores", "nearest")}
+        write_text(path, "[" + ", ".join(_as_text(shelf[name]) for name in sorted(shelf)) + "]\n")
+
+
+def _read_shelf(path: Path) -> list[dict[str, Any]]:
+    shelf = json.loads(path.read_bytes()) if path.exists() else []
+    return shelf if isinstance(shelf, list) else [shelf]  # a record may be there on its own
+
+
+def _as_text(record: dict[str, Any]) -> str:
+    """One key a line, which keeps a record's history readable."""
+    lines = [
+        f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
+        for key, value in ({"format": FORMAT} | record).items()
+    ]
+    return "{\n" + ",\n".join(lines) + "\n}"

@@ -1,23 +1,24 @@
 """The result of one configuration, and how results are saved, found and pooled."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
-from functools import cached_property
+from dataclasses import dataclass, field, fields, replace
+from itertools import repeat
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Self
 
 from motionbook.benchmark.configuration import Configuration
-from motionbook.benchmark.records import RECORDED, records_in, write_record
+from motionbook.benchmark.records import Record
 from motionbook.benchmark.scoring import Decision
-from motionbook.benchmark.statistics import wilson_interval
+from motionbook.benchmark.statistics import Rate
 from motionbook.errors import InputError
-from motionbook.storage import results_dir
+from motionbook.methods.registry import METHODS
+from motionbook.tables import Rows, table_html
 
 
 @dataclass
-class Result:
+class Result(Record):
     """A :class:`Configuration`'s fields, with every decision that it made.
 
     Attributes
@@ -34,7 +35,11 @@ class Result:
         CPU time for ``features`` and for the ``classifier``, over all folds.
     source
         ``fresh``, or ``recorded`` if it was read from ``data/results``.
+    groups
+        How many groups the folds kept apart: 0 if every recording stood alone.
     """
+
+    MARK = "decisions"
 
     name: str
     dataset: str
@@ -55,6 +60,10 @@ class Result:
     fingerprint: str = field(repr=False)
     provenance: dict[str, Any] = field(repr=False)
     source: str = "fresh"
+    groups: int | None = None
+
+    def __post_init__(self) -> None:
+        self.decisions = Rows(self.decisions)
 
     @property
     def correct(self) -> int:
@@ -69,22 +78,44 @@ class Result:
         return self.correct / self.total
 
     @property
+    def balanced_accuracy(self) -> float:
+        """The mean of the classes' rates."""
+        tested = Counter(decision.label for decision in self.decisions)
+        right = Counter(decision.label for decision in self.decisions if decision.rank == 1)
+        return fmean(right[label] / count for label, count in tested.items())
+
+    @property
     def chance(self) -> float:
         return 1 / len(self.classes)
 
     @property
+    def largest_share(self) -> float:
+        """What always answering with the largest class would score."""
+        return max(Counter(decision.label for decision in self.decisions).values()) / self.total
+
+    @property
+    def uneven(self) -> bool:
+        """Whether the tested classes differ in size."""
+        return len(set(Counter(decision.label for decision in self.decisions).values())) > 1
+
+    @property
+    def rate(self) -> Rate:
+        """The accuracy with its count and interval."""
+        return Rate(self.correct, self.total, len({d.recording for d in self.decisions}))
+
+    @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the accuracy, with each recording as one unit."""
-        return wilson_interval(self.accuracy, len(self.by_recording()))
+        return self.rate.interval
 
-    @cached_property
-    def stale(self) -> bool:
-        """Whether the code has changed since the result was made."""
-        try:
-            given = {f.name: getattr(self, f.name) for f in fields(Configuration)}
-            return Configuration(**given).fingerprint() != self.fingerprint
-        except InputError:
-            return True
+    def configuration(self) -> Configuration:
+        """What was run. A method of the user's own is never loaded on a file's say-so."""
+        if self.method not in METHODS:
+            raise InputError(f"{self.method} is not one of motionbook's own methods")
+        return Configuration(**{f.name: getattr(self, f.name) for f in fields(Configuration)})
+
+    def current_fingerprint(self) -> str:
+        return self.configuration().fingerprint()
 
     def by_recording(self) -> dict[str, float]:
         """The share of each tested recording's decisions that were right."""
@@ -93,49 +124,61 @@ class Result:
             outcomes[decision.recording].append(decision.rank == 1)
         return {name: fmean(right) for name, right in outcomes.items()}
 
-    def __str__(self) -> str:
+    def facts(self) -> list[str]:
+        """What must be known to read the rate."""
         low, high = self.interval
-        return (
-            f"{self.accuracy:.1%} ({self.correct} of {self.total}; "
-            f"95% interval {low:.0%} to {high:.0%}; chance {self.chance:.0%})"
-        )
+        facts = [f"{self.correct} of {self.total}", f"95% interval {low:.0%} to {high:.0%}"]
+        facts.append(f"chance {self.chance:.0%}")
+        if self.uneven:
+            facts.append(f"balanced {self.balanced_accuracy:.0%}")
+            facts.append(f"largest class {self.largest_share:.0%}")
+        if self.groups is not None:
+            facts.append(f"{self.groups} groups kept apart" if self.groups else "no groups")
+        return facts
+
+    def __str__(self) -> str:
+        return f"{self.accuracy:.1%} ({'; '.join(self.facts())})"
+
+    def _repr_html_(self) -> str:
+        run = f"{self.kind}; {self.protocol}, profile {self.profile}, seed {self.seed}"
+        rows = [{"method": self.method, "rate": str(self), "unusable": len(self.unusable)}]
+        return table_html(rows, f"{Path(self.dataset).name} ({run})")
 
     def record(self) -> dict[str, Any]:
-        """The result as JSON values."""
-        rates = ("accuracy", "correct", "total", "interval", "chance")
-        stored = {key: value for key, value in asdict(self).items() if key != "source"}
-        return {key: getattr(self, key) for key in rates} | stored
+        rates = ("accuracy", "balanced_accuracy", "correct", "total", "interval", "chance")
+        stored = [*rates, *(f.name for f in fields(self) if f.name != "source")]
+        return {key: getattr(self, key) for key in stored} | {
+            "decisions": [decision[:4] for decision in self.decisions],
+            "scores": [decision.scores for decision in self.decisions],
+            "nearest": [decision.nearest for decision in self.decisions],
+        }
 
     @classmethod
-    def of(cls, record: dict[str, Any], source: str = "fresh") -> "Result":
-        """Undo :meth:`record`."""
+    def of(cls, record: dict[str, Any], source: str = "fresh") -> Self:
         given = {f.name: record[f.name] for f in fields(cls) if f.name in record}
-        given["decisions"] = [Decision(*row) for row in record["decisions"]]
-        return replace(cls(**given), source=source)
+        extras = zip(record["scores"], record["nearest"]) if "scores" in record else repeat(())
+        decisions = [Decision(*row, *more) for row, more in zip(record["decisions"], extras)]
+        return cls(**given | {"decisions": decisions, "source": source})
 
 
 def save_result(result: Result, folder: Path | None = None) -> None:
     """Write a result where the book will find it."""
-    write_record((folder or results_dir()) / f"{result.name}.json", result.record())
+    result.save(folder)
 
 
 def fresh_results(folder: Path | None = None) -> list[Result]:
     """The results that this build has saved."""
-    return [Result.of(record) for record in records_in(folder or results_dir(), "decisions")]
+    return Result.fresh(folder)
 
 
 def recorded_results() -> list[Result]:
     """The results in ``data/results``."""
-    return [Result.of(record, "recorded") for record in records_in(RECORDED, "decisions")]
+    return Result.recorded()
 
 
 def load_results() -> list[Result]:
     """One result for each configuration: the fresh one, unless only a record is up to date."""
-    results = {result.name: result for result in recorded_results()}
-    for result in fresh_results():
-        if result.name not in results or not result.stale:
-            results[result.name] = result
-    return list(results.values())
+    return Result.latest()
 
 
 def select(
@@ -185,7 +228,7 @@ def pool(results: Sequence[Result]) -> Result:
         ],
         unusable={unit(r, name): cause for r in results for name, cause in r.unusable.items()},
         seconds={key: fmean(r.seconds[key] for r in results) for key in results[0].seconds},
-        source=" and ".join(sorted({result.source for result in results})),
+        source="fresh" if all(result.source == "fresh" for result in results) else "recorded",
     )
     pooled.stale = any(result.stale for result in results)
     return pooled

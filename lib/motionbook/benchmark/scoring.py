@@ -1,23 +1,41 @@
 """Score one fold: fit on its training recordings, and decide each of its test samples."""
 
 import time
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone
 
 from motionbook.benchmark.protocols import Fold
+from motionbook.methods.classifier import class_scores, fit_classifier, likeness
 from motionbook.methods.method import Method
 
 
 class Decision(NamedTuple):
-    """One test sample's outcome. `rank` is the true class's place, from 1; 0 means no answer."""
+    """One test sample's outcome.
+
+    Attributes
+    ----------
+    rank
+        The true class's place, from 1; 0 means no answer.
+    scores
+        Of every class that was taught, best first.
+    nearest
+        For a mistake, the training recording that the sample was most like.
+    """
 
     recording: str
     label: str
     predicted: str
     rank: int
+    scores: Mapping[str, float] = {}
+    nearest: str = ""
+
+
+class _Sample(NamedTuple):
+    name: str
+    label: str
+    values: Any  # None if the recording is unusable
 
 
 def score_fold(
@@ -34,23 +52,35 @@ def score_fold(
     is tested. With a seed in `shuffle`, the training labels are permuted, as a control.
     """
     start = time.process_time()
-    train, test = (
-        [(i, sample) for i in side for sample in _views(method, features[i], view)]
-        for side, view in ((fold.train, fold.train_view), (fold.test, fold.test_view))
-    )
-    taught = {i: labels[i] for i, sample in train if sample is not None}
+    taught = {i: labels[i] for i in fold.train if features[i] is not None}
     if shuffle is not None:
         rng = np.random.default_rng([shuffle, *fold.test])
         taught = dict(zip(taught, map(str, rng.permutation(list(taught.values())))))
-    rankings: list[list[str]] = [[] for _ in test]
-    usable = [k for k, (_, sample) in enumerate(test) if sample is not None]
-    if usable and len(set(taught.values())) > 1:
-        train = [(i, sample) for i, sample in train if i in taught]
-        model = clone(method.estimator).fit([s for _, s in train], [taught[i] for i, _ in train])
-        for k, scores in zip(usable, model.decision_function([test[k][1] for k in usable])):
-            rankings[k] = [str(model.classes_[c]) for c in np.argsort(-scores, kind="stable")]
-    decisions = [_decide(names[i], labels[i], ranking) for (i, _), ranking in zip(test, rankings)]
-    return decisions, time.process_time() - start
+    train = [
+        _Sample(names[i], label, values)
+        for i, label in taught.items()
+        for values in _views(method, features[i], fold.train_view)
+    ]
+    test = [
+        _Sample(names[i], labels[i], values)
+        for i in fold.test
+        for values in _views(method, features[i], fold.test_view)
+    ]
+    decisions = [Decision(sample.name, sample.label, "", 0) for sample in test]
+    usable = [k for k, sample in enumerate(test) if sample.values is not None]
+    if not usable or len(set(taught.values())) < 2:
+        return decisions, 0.0
+    known = [sample.values for sample in train]
+    fitted = fit_classifier(method.estimator, known, [sample.label for sample in train])
+    for k, scores in zip(usable, class_scores(fitted, [test[k].values for k in usable])):
+        decisions[k] = _decide(test[k], fitted.classes_, scores)
+    seconds = time.process_time() - start
+
+    wrong = [k for k in usable if decisions[k].rank != 1]
+    alike = likeness(fitted, [test[k].values for k in wrong], known) if wrong else None
+    for k, row in zip(wrong, [] if alike is None else alike):
+        decisions[k] = decisions[k]._replace(nearest=train[row.argmax()].name)
+    return decisions, seconds
 
 
 def _views(
@@ -60,6 +90,9 @@ def _views(
     return list(samples) if view is None else [samples[view]]
 
 
-def _decide(name: str, label: str, ranking: list[str]) -> Decision:
-    rank = ranking.index(label) + 1 if label in ranking else 0
-    return Decision(name, label, ranking[0] if ranking else "", rank)
+def _decide(sample: _Sample, classes: np.ndarray, scores: np.ndarray) -> Decision:
+    order = np.argsort(-scores, kind="stable")
+    ranking = [str(label) for label in classes[order]]
+    rank = ranking.index(sample.label) + 1 if sample.label in ranking else 0
+    rounded = [float(f"{score:.6g}") for score in scores[order]]
+    return Decision(sample.name, sample.label, ranking[0], rank, dict(zip(ranking, rounded)))

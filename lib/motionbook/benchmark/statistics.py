@@ -1,8 +1,36 @@
 """Intervals and tests for recognition rates. The unit is always the recording."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
+
+
+class Rate(NamedTuple):
+    """Decisions that were right, of a total, on so many recordings. It prints as in tables."""
+
+    correct: int
+    total: int
+    recordings: int
+
+    @property
+    def value(self) -> float:
+        return self.correct / self.total
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval, with each recording as one unit."""
+        return wilson_interval(self.value, self.recordings)
+
+    @property
+    def span(self) -> str:
+        """The interval as text."""
+        low, high = self.interval
+        return f"{100 * low:.0f}–{high:.0%}"
+
+    def __str__(self) -> str:
+        return f"{self.value:.0%} ({self.correct}/{self.total}; {self.span})"
 
 
 def wilson_interval(rate: float, recordings: int) -> tuple[float, float]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from motionbook.cli import benchmark, data, own
+from motionbook.cli import benchmark, data, own, scores
 from motionbook.errors import InputError
 
 app = typer.Typer(
@@ -15,10 +15,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (benchmark.run, benchmark.build, benchmark.evaluate, own.train, own.predict):
+for command in (
+    *(scores.methods, scores.evaluate, scores.compare),
+    *(own.inspect, own.train, own.predict, own.extract),
+    *(benchmark.run, benchmark.build, benchmark.speed),
+):
     app.command()(command)
-app.command()(own.extract)
-app.command()(benchmark.speed)
 app.add_typer(data.data, name="data")
 app.add_typer(data.cache, name="cache")
 
@@ -26,10 +28,14 @@ app.add_typer(data.cache, name="cache")
 def main() -> None:
     """Run the command. An error that the user can put right gets one line, and status 1."""
     log = logging.getLogger("motionbook")
-    log.handlers, log.propagate = [logging.StreamHandler(sys.stderr)], False
-    log.setLevel(logging.INFO)
+    messages = logging.StreamHandler(sys.stderr)
+    messages.setLevel(logging.INFO)
+    log.handlers, log.propagate = [messages], False
+    log.setLevel(logging.DEBUG)  # for a run's log file
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="motionbook")
     except (InputError, OSError) as error:
         sys.exit(f"motionbook: {error}")
+    except MemoryError:
+        sys.exit("motionbook: memory ran out; try fewer --jobs, or smaller settings")

@@ -9,7 +9,9 @@ from motionbook.errors import InputError
 
 Profile = Annotated[str | None, Option(help="smoke, quick (the default) or paper.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Seeds generated sets and methods.")]
-MethodName = Annotated[str, Option("--method", help="Such as dt-sum, rhythm or gei-tilt.")]
+MethodName = Annotated[
+    str, Option("--method", help="One of `motionbook methods`, or FILE.py:NAME.")
+]
 Jobs = Annotated[int | None, Option(min=1, help="Processes; by default, one a core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

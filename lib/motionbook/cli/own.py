@@ -1,11 +1,12 @@
-"""``train``, ``predict`` and ``extract``: the user's own recordings."""
+"""``train``, ``predict``, ``inspect`` and ``extract``: the user's own recordings."""
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, echo
 
+import motionbook as mb
 from motionbook.cli.options import (
     AsJson,
     Jobs,
@@ -19,7 +20,11 @@ from motionbook.cli.options import (
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.profiles import default_profile
 
+if TYPE_CHECKING:
+    from motionbook.recogniser import Answer
+
 Output = Annotated[Path, Option("--output", "-o", dir_okay=False, help="The file to write.")]
+Recordings = Annotated[list[str], Argument(help="Videos, or folders of frames or videos.")]
 
 
 def train(
@@ -36,21 +41,34 @@ def train(
     ] = False,
 ) -> None:
     """Fit a method to a folder of recordings, and save the model."""
-    from motionbook.benchmark.own import train
     from motionbook.benchmark.parallel import cluster
     from motionbook.methods.model import check_replaceable
 
     check_replaceable(output)
-    profile = profile or default_profile()
     with cluster(scheduler):
-        model = train(folder, method, profile, seed, assignments(settings), jobs, skip_unusable)
+        model = mb.train(
+            folder,
+            method,
+            profile=profile,
+            seed=seed,
+            jobs=jobs,
+            settings=assignments(settings),
+            skip_unusable=skip_unusable,
+        )
     model.save(output)
-    echo(f"{output}: {method}, with classes {', '.join(model.method.estimator.classes_)}")
+    echo(f"{output}: {method}, with classes {', '.join(model.classes)}")
 
 
 def predict(
     model: Annotated[Path, Argument(help="A file that `train` wrote.")],
-    recordings: Annotated[list[str], Argument(help="Videos, or folders of frames or videos.")],
+    recordings: Recordings,
+    method: Annotated[
+        str | None, Option(metavar="FILE.py:NAME", help="The model's method, if it is your own.")
+    ] = None,
+    timeline: Annotated[bool, Option("--timeline", help="Label a long film by time.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", dir_okay=False, help="Write a .csv, or a .vtt.")
+    ] = None,
     show: Annotated[
         Path | None, Option(metavar="DIR", file_okay=False, help="Draw what the method saw here.")
     ] = None,
@@ -58,27 +76,76 @@ def predict(
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rank the classes for each recording."""
-    from motionbook.benchmark.own import predict
+    """Name each recording, or say that it is of none of the classes."""
+    from motionbook.answers import check_answers_file, write_answers
     from motionbook.benchmark.parallel import cluster
-    from motionbook.methods.model import Model
+    from motionbook.recogniser import recordings_at
 
-    trained = Model.load(model)
+    trained, paths = mb.load(model, method), recordings_at(recordings)
+    if output:
+        check_answers_file(output, timeline, len(paths))
     with cluster(scheduler):
-        answers = predict(trained, recordings, jobs)
-    if show:
-        from motionbook.plots.seen import write_what_it_saw
-
-        write_what_it_saw(trained, answers, show)
+        answers = trained.predict_all(paths, timeline=timeline, jobs=jobs)
+    if output:
+        write_answers(output, answers, timeline)
     for answer in answers:
-        if message := answer.get("error") or answer.get("remark"):
-            echo(f"{answer['path']}: {message}", err=True)
-        if "ranking" in answer and not as_json:
-            ranking = ", ".join(f"{r['label']} {r['score']:.2f}" for r in answer["ranking"])
-            echo(f"{answer['path']}\t{answer['label']}\t{ranking}")
+        if show:
+            from motionbook.plots.seen import write_what_it_saw
+
+            shown, remark = write_what_it_saw(trained.method, answer.path, answer.error, show)
+            answer.shown, answer.remark = (
+                str(shown),
+                "; ".join(filter(None, [answer.remark, remark])),
+            )
+        if message := answer.error or answer.remark:
+            echo(f"{answer.path}: {message}", err=True)
+        if not (answer.error or as_json):
+            echo(_as_text(answer))
     if as_json:
-        echo(json.dumps(answers))
-    if any("error" in answer for answer in answers):
+        echo(json.dumps([answer.record() for answer in answers]))
+    if any(answer.error for answer in answers):
+        raise Exit(1)
+
+
+def _as_text(answer: "Answer") -> str:
+    from motionbook.recogniser import NONE_OF_THESE
+
+    if answer.segments:
+        return "\n".join(
+            f"{answer.path}\t{start:.2f}\t{end:.2f}\t{label or NONE_OF_THESE}"
+            for start, end, label in answer.segments
+        )
+    ranking = ", ".join(f"{label} {score:.2f}" for label, score in answer.ranking)
+    return f"{answer.path}\t{answer.label or NONE_OF_THESE}\t{ranking}"
+
+
+def inspect(
+    recordings: Recordings,
+    method: MethodName,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="DIR", file_okay=False, help="Where to draw.")
+    ],
+    profile: Profile = None,
+    settings: Settings = None,
+    jobs: Jobs = None,
+) -> None:
+    """Show what a method sees, with no model, up to any step that refuses."""
+    from motionbook.benchmark.cache import extract_all
+    from motionbook.benchmark.configuration import seeded_method
+    from motionbook.benchmark.evaluate import remark_on
+    from motionbook.plots.seen import write_what_it_saw
+    from motionbook.recogniser import recordings_at
+    from motionbook.video.read import open_video
+
+    made = seeded_method(method, profile or default_profile(), 0, assignments(settings))
+    paths = recordings_at(recordings)
+    features = extract_all([open_video(path) for path in paths], made.stages, jobs)
+    for path, each in zip(paths, features):
+        shown, remark = write_what_it_saw(made, path, each.cause, output)
+        if message := "; ".join(filter(None, [each.cause, remark_on(made, each), remark])):
+            echo(f"{path}: {message}", err=True)
+        echo(f"{path}\t{'refused' if each.cause else 'usable'}\t{shown}")
+    if any(each.cause for each in features):
         raise Exit(1)
 
 

@@ -88,6 +88,12 @@ def is_present(name: str) -> bool:
     )
 
 
+def files_stamp(name: str) -> str:
+    """A hash that changes when a file of a real set is added, removed, renamed or written."""
+    files = {path: path.stat() for path in (data_dir() / name).rglob("*") if path.is_file()}
+    return digest(sorted((p, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for p, s in files.items()))
+
+
 def check_conditions(name: str | Path, conditions: dict[str, Any]) -> None:
     """Refuse a condition that the set does not have. A folder has none."""
     known = DATASETS[name].conditions() if isinstance(name, str) and name in DATASETS else {}

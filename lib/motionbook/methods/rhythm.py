@@ -104,9 +104,11 @@ class MatchedRhythm(Classifier):
         self.weights_ = class_weights(self._match(known, known), self.labels_)
         return self
 
-    def decision_function(self, samples: Sequence[np.ndarray]) -> np.ndarray:
+    def decision_function(
+        self, samples: Sequence[np.ndarray], alike: np.ndarray | None = None
+    ) -> np.ndarray:
         """Scores (clips, classes): near 1 for a perfect match, and near 0 for none."""
-        return self.likeness(samples) @ self.weights_
+        return (self.likeness(samples) if alike is None else alike) @ self.weights_
 
     def likeness(self, samples: Sequence[np.ndarray], channels: slice = MOTION) -> np.ndarray:
         """How well each clip matches each training clip, from -1 to 1: (clips, training clips)."""
@@ -149,9 +151,11 @@ class MatchedRhythmAndMeter(MatchedRhythm):
         self.heard_ = np.bincount(self.labels_, [has_sound(sample) for sample in samples]) > 0
         return self
 
-    def decision_function(self, samples: Sequence[np.ndarray]) -> np.ndarray:
+    def decision_function(
+        self, samples: Sequence[np.ndarray], alike: np.ndarray | None = None
+    ) -> np.ndarray:
         """Scores (clips, classes). Sound never counts against a class that was not heard."""
-        motion = super().decision_function(samples)
+        motion = super().decision_function(samples, alike)
         if self.use == "motion" or not self.heard_.any():
             return motion
         heard = self.likeness(samples, SOUND).T

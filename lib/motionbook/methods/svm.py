@@ -74,9 +74,12 @@ class KernelSVM(Classifier):
         self.weights_, self.offsets_ = one_versus_all(self._kernel(self.codes_), member, self.cost)
         return self
 
-    def decision_function(self, samples: Samples) -> np.ndarray:
-        """Each sample's score for each of ``classes_``. Above 0 means that its SVM accepts it."""
-        return self.likeness(samples) @ self.weights_ + self.offsets_
+    def decision_function(self, samples: Samples, alike: np.ndarray | None = None) -> np.ndarray:
+        """Each sample's score for each of ``classes_``. Above 0 means that its SVM accepts it.
+
+        A caller that already has the samples' :meth:`likeness` gives that as `alike`.
+        """
+        return (self.likeness(samples) if alike is None else alike) @ self.weights_ + self.offsets_
 
     def likeness(self, samples: Samples) -> np.ndarray:
         """The kernel (samples, training samples). Higher is more alike."""

@@ -1,1 +1,49 @@
-"""Figures, tables and animations for the chapters."""
+"""Figures, tables and clips for the chapters, which say ``from motionbook import plots``."""
+
+from motionbook.plots.page import absent, plain, say, show_table
+from motionbook.plots.pictures import as_rgb, show_clip, show_images, side_by_side
+from motionbook.plots.results import (
+    choice_table,
+    confusion_counts,
+    count_table,
+    difference_table,
+    plot_confusion,
+    plot_ranks,
+    plot_rates,
+    plot_sweep,
+    pooled_by,
+    rate_table,
+    report,
+    wide_table,
+)
+from motionbook.plots.seen import clip_of, picture_of
+from motionbook.plots.style import COLOURS, GREY, literal, use_style
+
+__all__ = [
+    "COLOURS",
+    "GREY",
+    "absent",
+    "as_rgb",
+    "choice_table",
+    "clip_of",
+    "confusion_counts",
+    "count_table",
+    "difference_table",
+    "literal",
+    "picture_of",
+    "plain",
+    "plot_confusion",
+    "plot_ranks",
+    "plot_rates",
+    "plot_sweep",
+    "pooled_by",
+    "rate_table",
+    "report",
+    "say",
+    "show_clip",
+    "show_images",
+    "show_table",
+    "side_by_side",
+    "use_style",
+    "wide_table",
+]

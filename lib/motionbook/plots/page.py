@@ -1,11 +1,12 @@
 """Prose and tables that a chapter computes."""
 
-import html
 import re
 from typing import Any
 
-import pandas as pd
 from IPython.display import HTML, Markdown, display
+
+from motionbook.datasets.registry import entry_of, is_present
+from motionbook.tables import table_html
 
 
 def say(markdown: str) -> None:
@@ -20,13 +21,16 @@ def plain(text: object) -> str:
 
 def show_table(table: Any, caption: str = "", digits: int = 2) -> None:
     """Show a data frame, or rows that make one. Cells are text, and wide tables scroll."""
-    table = pd.DataFrame(table)
-    labelled = any(table.index.names) or table.index.dtype.kind != "i"
-    if labelled:
-        table = table.rename_axis(index=[name or "" for name in table.index.names]).reset_index()
-    markup = table.rename_axis(columns=[None] * table.columns.nlevels).to_html(
-        index=False, border=0, na_rep="–", justify="left", float_format=f"{{:.{digits}f}}".format
-    )
-    title = f'<div class="results-title">{html.escape(caption)}</div>' if caption else ""
-    markup = f'{title}<div class="results">{markup}</div>'
-    display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'))
+    display(HTML(table_html(table, caption, digits)))
+
+
+def absent(name: str, what: str) -> bool:
+    """Whether a real set is missing. If so, say `what` would be here, and how to get it."""
+    if is_present(name):
+        return False
+    entry = entry_of(name)
+    fetch = f"Run `motionbook data fetch {name}`"
+    own = f"Unpack your own copy from <{entry.page}> where `motionbook data list` says"
+    how = fetch if entry.manifest() else own
+    say(f"*With `{name}`, you would see {what} here.* {how}, and build again.")
+    return True

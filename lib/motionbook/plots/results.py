@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import combinations
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -13,13 +12,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from motionbook.benchmark.comparison import paired_tests, readable_tests
 from motionbook.benchmark.results import Result, pool, select
-from motionbook.benchmark.statistics import holm, paired_test
+from motionbook.benchmark.statistics import Rate
 from motionbook.datasets.registry import DATASETS
 from motionbook.methods.registry import METHODS
 from motionbook.plots.page import plain, say
 from motionbook.plots.style import COLOURS, GREY, literal
 
+RATE = "rate (right/tested; 95% interval)"
 MARKERS = "osD^vPX*"
 
 #: A field's name, or a function of a result.
@@ -35,40 +36,30 @@ def pooled_by(results: Iterable[Result], by: Key = "method") -> dict[Any, Result
     return {value: pool(group) for value, group in groups.items()}
 
 
-def source_of(result: Result) -> str:
-    """Whether a result is fresh or recorded, and whether its code has changed since."""
-    return result.source + ", STALE" * result.stale
-
-
 def rate_table(results: Iterable[Result], by: Key = "method", title: str = "") -> pd.DataFrame:
     """A row for each value of `by`: the rate with its count, interval and chance level."""
-    table = pd.DataFrame(
-        {
-            title or (by if isinstance(by, str) else ""): value,
-            "rate": f"{result.accuracy:.1%}",
-            "right": f"{result.correct}/{result.total}",
-            "95% interval": "{:.0%}–{:.0%}".format(*result.interval),
-            "chance": f"{result.chance:.0%}",
-            "unusable": len(result.unusable),
-            "source": source_of(result),
-        }
-        for value, result in pooled_by(results, by).items()
-    )
-    return table if table.empty or table["unusable"].any() else table.drop(columns="unusable")
+    rows = []
+    for value, result in pooled_by(results, by).items():
+        row = {title or (by if isinstance(by, str) else ""): value, RATE: str(result.rate)}
+        if result.uneven:
+            row["balanced"] = f"{result.balanced_accuracy:.0%}"
+            row["largest class"] = f"{result.largest_share:.0%}"
+        row["chance"] = f"{result.chance:.0%}"
+        rows.append(row | {"refused": len(result.unusable), "from": result.origin})
+    table = pd.DataFrame(rows)
+    return table if table.empty or table["refused"].any() else table.drop(columns="refused")
 
 
 def difference_table(results: Iterable[Result], by: Key = "method") -> pd.DataFrame:
     """Paired sign tests between all pairs, on the recordings they share, with Holm's correction."""
-    scores = {name: result.by_recording() for name, result in pooled_by(results, by).items()}
-    rows = []
-    for pair in combinations(scores, 2):
-        both = pd.DataFrame({name: scores[name] for name in pair}).dropna()
-        better, worse = sorted(pair, key=lambda name: -both[name].mean())
-        gap, p = (both[better] - both[worse]).mean(), paired_test(both[better], both[worse])
-        rows.append({"higher": better, "lower": worse, "points": round(100 * gap), "p": p})
-    table = pd.DataFrame(rows, columns=["higher", "lower", "points", "p"])
-    table["p (Holm)"] = holm(table.pop("p"))
-    return table.assign(real=np.where(table["p (Holm)"] < 0.05, "yes", "not shown"))
+    return readable_tests(paired_tests(pooled_by(results, by)))
+
+
+def count_table(rows: pd.DataFrame, index: str, columns: str) -> pd.DataFrame:
+    """A measurement's ``correct`` and ``total``, pooled over seeds, as rates in a grid."""
+    sums = rows.groupby([index, columns], sort=False)[["correct", "total"]].sum()
+    cells = [str(Rate(correct, total, total)) for correct, total in sums.to_numpy()]
+    return pd.Series(cells, sums.index).unstack(sort=False)
 
 
 def _errors(results: list[Result]) -> np.ndarray:
@@ -189,7 +180,7 @@ def report(result: Result) -> None:
     name = result.dataset if entry else Path(result.dataset).name
     lines = [
         f"On **{plain(name)}** ({result.kind}; protocol `{result.protocol}`, profile "
-        f"`{result.profile}`, seed {result.seed}), `{result.method}` scores **{result}**. "
+        f"`{result.profile}`, seed {result.seed}), {plain(result.method)} scores **{result}**. "
         + (entry.caveat if entry else ""),
         "",
         *(f"- {plain(name)}: {plain(cause)}" for name, cause in result.unusable.items()),
@@ -202,9 +193,7 @@ def wide_table(results: Iterable[Result], rows: Key = "method", columns: Key = "
     down, across = (attrgetter(key) if isinstance(key, str) else key for key in (rows, columns))
     cells: dict[Any, dict[str, str]] = defaultdict(dict)
     for (row, column), r in pooled_by(results, lambda r: (down(r), across(r))).items():
-        low, high = r.interval
-        cells[row][f"{column} ({r.kind}; chance {r.chance:.0%})"] = (
-            f"{r.accuracy:.0%} ({r.correct}/{r.total}; {100 * low:.0f}–{high:.0%}; {source_of(r)})"
-        )
+        heading = f"{column} ({r.kind}; chance {r.chance:.0%})"
+        cells[row][heading] = f"{r.rate}{' STALE' * r.stale}"
     table = pd.DataFrame(cells.values(), cells.keys()).sort_index(axis=1)
     return table.rename_axis(rows if isinstance(rows, str) else "")

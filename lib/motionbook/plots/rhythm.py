@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 from matplotlib.colors import to_rgb
 
-from motionbook.benchmark.statistics import wilson_interval
 from motionbook.plots.style import COLOURS, GREY
 from motionbook.synthetic.choreography import Choreography
 
@@ -63,13 +61,3 @@ def plot_onsets(magnitudes: np.ndarray, hertz: np.ndarray, hop: float, onsets: n
         below.plot(times, signal / signal.max(), style, label=label, linewidth=1.2)
     below.set(xlabel="time (s)", ylabel="flux (share of peak)", xlim=(0, seconds), ylim=(0, 1.3))
     below.legend(ncols=2, loc="upper right", borderaxespad=0)
-
-
-def count_table(rows: pd.DataFrame, index: str, columns: str) -> pd.DataFrame:
-    """A measurement's counts, pooled over seeds, as rates with their 95% intervals."""
-    sums = rows.groupby([index, columns], sort=False)[["correct", "total"]].sum()
-    cells = [
-        "{:.0%} ({}/{}; {:.0%}–{:.0%})".format(k / n, k, n, *wilson_interval(k / n, n))
-        for k, n in sums.to_numpy()
-    ]
-    return pd.Series(cells, sums.index).unstack(sort=False)

@@ -10,6 +10,7 @@ from typing import Any
 from motionbook.benchmark.configuration import Configuration, check_seed
 from motionbook.datasets.registry import DATASETS
 from motionbook.errors import InputError
+from motionbook.methods.registry import file_and_name
 from motionbook.profiles import check_profile, default_profile
 from motionbook.storage import PROJECT
 from motionbook.studies.measurements import measurement_name, study_of
@@ -106,7 +107,7 @@ def _check(values: dict[str, Any], kinds: dict[str, type]) -> None:
 
 
 def _run(values: dict[str, Any], file: Path) -> Job:
-    """Folders, and notebooks given by file name, are looked for beside the grid's file."""
+    """Folders, and the files of methods and notebooks, are looked for beside the grid's file."""
     chapter = values.pop("notebook", "benchmark")
     notebook = (
         file.parent / chapter if chapter.endswith(".ipynb") else NOTEBOOKS / f"{chapter}.ipynb"
@@ -116,12 +117,15 @@ def _run(values: dict[str, Any], file: Path) -> Job:
     folder = file.parent / Path(values["dataset"]).expanduser()
     if values["dataset"] and values["dataset"] not in DATASETS and folder.is_dir():
         values["dataset"] = folder
+    if own := file_and_name(values["method"]):
+        values["method"] = f"{file.parent / own[0]}:{own[1]}"
     config = Configuration(**values)
     parameters = asdict(config)
-    for key in () if notebook == THIN else ("settings", "conditions", "shuffle"):
-        if key in values:
-            raise InputError(f"a chapter takes no {key}; leave out `notebook` to vary that")
-        del parameters[key]
+    if notebook != THIN and parameters.pop("shuffle"):
+        raise InputError("a chapter does not shuffle labels; leave out `notebook` for that control")
+    for key in ("settings", "conditions") if chapter.endswith(".ipynb") else ():
+        if not parameters[key]:  # a user's notebook need not know of them
+            del parameters[key]
     return Job(config.name, notebook, parameters, (config.dataset,), config.fingerprint(), config)
 
 

@@ -1,21 +1,24 @@
 """Run a grid: features first, on all cores, and then each job's notebook."""
 
 import logging
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from motionbook.benchmark.cache import features_of
 from motionbook.benchmark.parallel import run_all
-from motionbook.benchmark.records import RECORDED, read_record, write_record
+from motionbook.benchmark.records import read_record, shelve
 from motionbook.benchmark.results import fresh_results
-from motionbook.datasets.registry import entry_of, is_folder, is_present
+from motionbook.datasets.registry import entry_of, files_stamp, is_folder, is_present
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.runner.grid import Job
-from motionbook.runner.notebooks import execute
+from motionbook.fingerprint import dependencies, library_fingerprint
+from motionbook.methods.registry import METHODS
+from motionbook.runner.grid import THIN, Job
+from motionbook.runner.notebooks import Kernel, execute_all
 from motionbook.sheets import write_csv
-from motionbook.storage import digest, file_digest, write_text
+from motionbook.storage import check_ours, digest, file_digest, write_text
 from motionbook.video.base import Video
 
 log = logging.getLogger(__name__)
@@ -23,6 +26,7 @@ log = logging.getLogger(__name__)
 COLUMNS = (
     *("dataset", "method", "protocol", "profile", "seed", "changes", "shuffle", "kind"),
     *("accuracy", "correct", "total", "low", "high", "chance", "unusable", "cpu_seconds", "name"),
+    *("balanced_accuracy", "groups"),
 )
 
 
@@ -37,16 +41,20 @@ def run_grid(
     for name in sorted(absent):
         log.warning("Leaving out %s, which is absent: %s.", name, entry_of(name).how_to_get())
     jobs = [job for job in jobs if absent.isdisjoint(job.datasets)]
-    if record and any(is_folder(name) for job in jobs for name in job.datasets):
-        raise InputError("--record is for registered sets; a folder's results stay in --out")
-    pending = [job for job in jobs if not _is_done(job, out)]
+    if record and any(map(_is_own, jobs)):
+        raise InputError("--record is for registered sets and methods; yours stay in --out")
+    check_ours(out / "results.csv", ",".join(COLUMNS[:6]), "a table of motionbook's results")
+    stamp_of = cache(files_stamp)
+    tasks = [(job, out, _state(job, stamp_of)) for job in jobs]
+    tasks = [task for task in tasks if not _is_done(*task)]
+    pending = [job for job, *_ in tasks]
     log.info("%d to run; %d already done.", len(pending), len(jobs) - len(pending))
-    run_all(_extract, _extractions(pending), processes, "features")
-    causes = run_all(_run, [(job, out) for job in pending], processes, "notebooks")
+    run_all(_extract, _extractions(pending), processes, "features of recordings")
+    causes = execute_all(_run, tasks, processes, "notebooks", MOTIONBOOK_RESULTS=str(out))
     failures = {out / f"{job.name}.ipynb": cause for job, cause in zip(pending, causes) if cause}
-    for job in jobs if record else []:
-        if _is_done(job, out):
-            write_record(RECORDED / f"{job.name}.json", read_record(out / f"{job.name}.json"))
+    if record:
+        saved = (out / f"{job.name}.json" for job in jobs)
+        shelve(read_record(path) for path in saved if path.exists())
     write_table(out)
     return failures
 
@@ -87,28 +95,55 @@ def _extract(video: Video, chains: list[Any]) -> None:
             features_of(video, stages)
 
 
-def _stamp(job: Job, out: Path) -> str:
-    """A hash of a job's code and of the files that it left."""
-    files = (job.notebook, out / f"{job.name}.json", out / f"{job.name}.ipynb")
-    return digest(job.fingerprint, *map(file_digest, files))
+def _is_own(job: Job) -> bool:
+    own_method = job.config is not None and job.config.method not in METHODS
+    return own_method or any(map(is_folder, job.datasets))
 
 
-def _is_done(job: Job, out: Path) -> bool:
-    """A folder is never done, since its videos may have changed. Its features are still cached."""
+def _state(job: Job, stamp_of: Callable[[str], str]) -> str:
+    """A hash of all that a job's result could depend on, or nothing if that cannot be known.
+
+    A folder, or a method of the user's own, is never taken as done. Its features are still cached.
+    """
+    if _is_own(job):
+        return ""
+    code = job.fingerprint if job.notebook == THIN else library_fingerprint()
+    data = [stamp_of(name) for name in job.datasets]
+    return digest(job.fingerprint, code, file_digest(job.notebook), dependencies(), data)
+
+
+def _stamp(job: Job, out: Path, state: str) -> str:
+    return digest(state, *(file_digest(out / f"{job.name}.{kind}") for kind in ("json", "ipynb")))
+
+
+def _is_done(job: Job, out: Path, state: str) -> bool:
     try:
-        stamped = (out / ".done" / job.name).read_bytes() == _stamp(job, out).encode()
+        return (out / ".done" / job.name).read_bytes() == _stamp(job, out, state).encode()
     except FileNotFoundError:
         return False
-    return stamped and not any(map(is_folder, job.datasets))
 
 
-def _run(job: Job, out: Path) -> str:
+def _run(kernel: Kernel, job: Job, out: Path, state: str) -> str:
     saved = out / f"{job.name}.json"
     saved.unlink(missing_ok=True)  # an earlier result must not pass for this run's
-    executed = out / f"{job.name}.ipynb"
-    cause = execute(job.notebook, executed, job.parameters, MOTIONBOOK_RESULTS=str(out))
+    cause = kernel.execute(job.notebook, out / f"{job.name}.ipynb", job.parameters)
     if cause or not saved.exists():
         saved.unlink(missing_ok=True)
         return cause or "the notebook saved no result"
-    write_text(out / ".done" / job.name, _stamp(job, out))
+    # A recording that could not be read may be readable next time.
+    if state and not read_record(saved).get("unusable"):
+        write_text(out / ".done" / job.name, _stamp(job, out, state))
     return ""
+
+
+@contextmanager
+def log_file(path: Path) -> Iterator[None]:
+    """Add what the block says, and how far it has come, to a file, with the time of each line."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(logging.FileHandler(path, encoding="utf-8", errors="replace")) as handler:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        logging.getLogger("motionbook").addHandler(handler)
+        try:
+            yield
+        finally:
+            logging.getLogger("motionbook").removeHandler(handler)

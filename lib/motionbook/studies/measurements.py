@@ -1,18 +1,18 @@
 """Figures that are not recognition rates, such as overlaps. They are kept as results are."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from motionbook.benchmark.parallel import one_thread
-from motionbook.benchmark.records import RECORDED, provenance, read_record, records_in, write_record
-from motionbook.datasets.registry import entry_of
+from motionbook.benchmark.records import Record, provenance, read_record, write_record
+from motionbook.datasets.registry import entry_of, files_stamp
 from motionbook.errors import InputError
-from motionbook.fingerprint import fingerprint
+from motionbook.fingerprint import dependencies, fingerprint
 from motionbook.methods.registry import make_method
-from motionbook.storage import cache_dir, digest, is_intact, results_dir, sealed
+from motionbook.storage import cache_dir, digest, is_intact, sealed
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,15 @@ MEASUREMENTS: dict[str, Study] = {
     ),
 }
 
+#: Behind every measurement called ``speed-PART``. Only ``motionbook speed`` takes those.
+SPEED = Study("motionbook.studies.speed.suite:measure_speed", methods=("dt-sum", "gei-tilt"))
 
-@dataclass(frozen=True)
-class Measurement:
+
+@dataclass
+class Measurement(Record):
     """The rows of one study at one profile and seed."""
+
+    MARK = "study"
 
     study: str
     profile: str
@@ -66,26 +71,22 @@ class Measurement:
     provenance: dict[str, Any]
     source: str = "fresh"
 
-    @property
-    def name(self) -> str:
-        return measurement_name(self.study, self.profile, self.seed)
+    def __post_init__(self) -> None:
+        self.name = measurement_name(self.study, self.profile, self.seed)
 
-    @property
-    def stale(self) -> bool:
-        """Whether the code has changed since the rows were measured."""
-        return study_of(self.study).fingerprint(self.profile) != self.fingerprint
+    def current_fingerprint(self) -> str:
+        study = SPEED if self.study.startswith("speed-") else study_of(self.study)
+        return study.fingerprint(self.profile)
 
     def table(self) -> pd.DataFrame:
         """The rows."""
         return pd.DataFrame(self.rows)
 
     def record(self) -> dict[str, Any]:
-        """The measurement as JSON values."""
-        return {key: value for key, value in asdict(self).items() if key != "source"}
+        return {key: value for key, value in vars(self).items() if key not in ("source", "stale")}
 
     @classmethod
-    def of(cls, record: dict[str, Any], source: str = "fresh") -> "Measurement":
-        """Undo :meth:`record`."""
+    def of(cls, record: dict[str, Any], source: str = "fresh") -> Self:
         return cls(*(record.get(field.name, source) for field in fields(cls)))
 
 
@@ -102,9 +103,12 @@ def measurement_name(study: str, profile: str, seed: int) -> str:
 
 
 def measure(name: str, profile: str, seed: int = 0) -> Measurement:
-    """Run a study, or read it from the cache if its code is unchanged."""
+    """Run a study, or read it from the cache if its code and data are unchanged."""
     code = study_of(name).fingerprint(profile)
-    cached = cache_dir() / "scores" / f"{digest(name, profile, seed, code)}.json"
+    data = [files_stamp(dataset) for dataset in study_of(name).datasets]
+    cached = (
+        cache_dir() / "scores" / f"{digest(name, profile, seed, code, data, dependencies())}.json"
+    )
     if not is_intact(cached):
         with one_thread():
             rows = resolve_name(study_of(name).function)(profile, seed)
@@ -115,27 +119,11 @@ def measure(name: str, profile: str, seed: int = 0) -> Measurement:
     return Measurement.of(read_record(cached))
 
 
-def save_measurement(measurement: Measurement) -> None:
-    """Write a measurement where the book will find it."""
-    write_record(results_dir() / f"{measurement.name}.json", measurement.record())
-
-
-def recorded_measurements() -> list[Measurement]:
-    """The measurements in ``data/results``."""
-    return [Measurement.of(record, "recorded") for record in records_in(RECORDED, "rows")]
-
-
 def load_measurements(name: str, profile: str = "quick") -> pd.DataFrame:
     """A study's rows for every seed, fresh or else recorded, with ``seed`` and ``source`` added."""
-    found: dict[int, Measurement] = {}
-    for folder, source in ((RECORDED, "recorded"), (results_dir(), "fresh")):
-        for record in records_in(folder, "rows"):
-            each = Measurement.of(record, source)
-            wanted = (each.study, each.profile) == (name, profile)
-            if wanted and not (each.seed in found and each.stale):
-                found[each.seed] = each
     return pd.DataFrame(
-        row | {"seed": each.seed, "source": each.source + ", stale" * each.stale}
-        for each in found.values()
+        row | {"seed": each.seed, "source": each.origin}
+        for each in Measurement.latest()
+        if (each.study, each.profile) == (name, profile)
         for row in each.rows
     )

@@ -5,27 +5,22 @@ import shlex
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from motionbook.benchmark.records import RECORDED, provenance, read_record, write_record
-from motionbook.dance.martin import martin_distances
+from motionbook.benchmark.records import provenance, shelve
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.extract import write_trajectories
-from motionbook.fingerprint import fingerprint
-from motionbook.methods.registry import make_method
-from motionbook.storage import digest
+from motionbook.studies.measurements import SPEED, Measurement
 from motionbook.studies.speed import dance
+from motionbook.studies.speed.book import book_speed
 from motionbook.studies.speed.gait import gait_speed
 from motionbook.studies.speed.one_clip import one_clip_speed, write_avi
 from motionbook.studies.speed.probe import Row
 from motionbook.video.base import Excerpt
-from motionbook.video.conform import conform
 from motionbook.video.read import VideoFile, open_video
-
-RECORD = RECORDED / "speed.json"
 
 
 def measure_speed(only: str = "", reference: str = "") -> Iterator[Row]:
@@ -37,6 +32,7 @@ def measure_speed(only: str = "", reference: str = "") -> Iterator[Row]:
         "scaling": dance.extraction_scaling,
         "martin": lambda _: dance.martin_speed(),
         "gait": lambda _: gait_speed(),
+        "book": book_speed,
     }
     if only and only not in parts:
         raise InputError(f"no part is called {only!r}; choose from {', '.join(parts)}")
@@ -78,26 +74,9 @@ def _write_avi(path: Path, pictures: Iterable[np.ndarray]) -> VideoFile:
     return write_avi(path, pictures, "huffyuv", "rgb24")
 
 
-def _fingerprint(part: str) -> str:
-    """A hash of the code that a part times."""
-    if part == "gait":
-        return digest(*(make_method(m, "quick").fingerprint() for m in ("gei-tilt", "gei-deskew")))
-    if part == "clip":
-        return fingerprint(write_trajectories, conform)
-    return fingerprint(martin_distances if part == "martin" else write_trajectories)
-
-
-def record_speed(rows: list[Row]) -> None:
-    """Put rows into ``data/results/speed.json``, in place of those that measure the same."""
-    words = [Path(word).name if "/" in word else word for word in sys.argv[1:]]
-    made = provenance(shlex.join(["motionbook", *words]))
-    kept = {row["measure"]: row for row in read_record(RECORD)["rows"]} if RECORD.exists() else {}
-    for row in rows:
-        kept[row["measure"]] = row | {"fingerprint": _fingerprint(row["part"]), "provenance": made}
-    write_record(RECORD, {"rows": list(kept.values())})
-
-
-def recorded_speed() -> list[Row]:
-    """The recorded rows, each with whether it is ``stale``."""
-    rows = read_record(RECORD)["rows"]
-    return [row | {"stale": row["fingerprint"] != _fingerprint(row["part"])} for row in rows]
+def record_speed(rows: list[Row], given_clip: bool = False) -> None:
+    """Put each part's rows into ``data/results``, as a measurement like any other."""
+    words = [Path(word).name if Path(word).parent.parts else word for word in sys.argv[1:]]
+    made, code = provenance(shlex.join(["motionbook", *words])), SPEED.fingerprint("quick")
+    for part, its_rows in groupby(rows, lambda row: "given-clip" if given_clip else row["part"]):
+        shelve([Measurement(f"speed-{part}", "quick", 0, list(its_rows), code, made).record()])

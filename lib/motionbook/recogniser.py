@@ -1,0 +1,143 @@
+"""A trained model at work: it names recordings, or says that they are of none of its classes."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from motionbook.benchmark.cache import Features, extract_all
+from motionbook.benchmark.evaluate import remark_on
+from motionbook.benchmark.parallel import one_thread
+from motionbook.datasets.folder import find_recordings
+from motionbook.errors import InputError, UnusableRecording
+from motionbook.methods.model import Model
+from motionbook.tables import Rows, table_html
+from motionbook.timeline import Segment, timeline
+from motionbook.video.read import open_video
+
+NONE_OF_THESE = "(none of these)"
+
+log = logging.getLogger(__name__)
+
+
+class Ranked(NamedTuple):
+    """A class and its score. Higher is better, and scores are not probabilities."""
+
+    label: str
+    score: float
+
+
+@dataclass
+class Answer:
+    """What a model says of one recording.
+
+    Attributes
+    ----------
+    label
+        None if the recording is `unknown`, which is to say of none of the classes, or has an
+        `error`. With a timeline, it is the class that lasts longest.
+    ranking
+        Every class, best first, even for an unknown recording.
+    segments
+        The timeline, if one was asked for.
+    shown
+        The file in which ``--show`` drew what the method saw.
+    """
+
+    path: str
+    label: str | None = None
+    unknown: bool = False
+    ranking: Rows[Ranked] = field(default_factory=Rows)
+    segments: Rows[Segment] = field(default_factory=Rows)
+    remark: str = ""
+    error: str = ""
+    shown: str = ""
+
+    def record(self) -> dict[str, Any]:
+        """The answer as JSON values, without the parts that are empty."""
+        rows = {key: [row._asdict() for row in vars(self)[key]] for key in ("ranking", "segments")}
+        always = ("path", "label") if self.error else ("path", "label", "unknown")
+        return {k: v for k, v in (vars(self) | rows).items() if v or k in always}
+
+    def _repr_html_(self) -> str:
+        verdict = [self.error or self.label or NONE_OF_THESE, self.remark]
+        caption = f"{Path(self.path).name}: {'; '.join(filter(None, verdict))}"
+        rows = [s._replace(label=s.label or NONE_OF_THESE) for s in self.segments] or self.ranking
+        return table_html(list(rows), caption)
+
+
+class Recogniser(Model):
+    """What ``motionbook.train`` and ``motionbook.load`` return: a model that reads recordings."""
+
+    def predict(
+        self, path: str | Path, *, timeline: bool = False, jobs: int | None = None
+    ) -> Answer:
+        """Name one video or folder of frames, or label it by time. A bad file raises its cause."""
+        if not isinstance(path, str | Path) or len(found := recordings_at([path])) > 1:
+            raise InputError("predict takes one recording; for several, use predict_all")
+        [answer] = self.predict_all(found, timeline=timeline, jobs=jobs)
+        if answer.error:
+            raise UnusableRecording(f"{path}: {answer.error}")
+        return answer
+
+    def predict_all(
+        self, paths: Sequence[str | Path], *, timeline: bool = False, jobs: int | None = None
+    ) -> list[Answer]:
+        """An answer for each recording, and for each inside a folder. Bad files get an error."""
+        if self.stale:
+            log.warning("The code of %s has changed since this model was trained.", self.name)
+        if self.calibration is None:
+            log.warning(
+                "This older model has no threshold, so it gives a stranger a name: train it again."
+            )
+        found = recordings_at([paths] if isinstance(paths, str | Path) else paths)
+        if timeline:
+            return [self._by_time(path, jobs) for path in found]
+        features = extract_all([open_video(path) for path in found], self.method.stages, jobs)
+        with one_thread():
+            return [self._answer(path, each) for path, each in zip(found, features)]
+
+    def _answer(self, path: str, features: Features) -> Answer:
+        try:
+            [scores], cues = self.judge([features.load()])
+        except UnusableRecording as error:
+            return Answer(path, error=str(error))
+        ranking, threshold = self._ranking(scores), self.calibration and self.calibration.whole
+        unknown = bool(threshold and threshold.margin(cues)[0] < 0)
+        label = None if unknown else ranking[0].label
+        return Answer(path, label, unknown, ranking, remark=remark_on(self.method, features))
+
+    def _by_time(self, path: str, jobs: int | None) -> Answer:
+        film = open_video(path)
+        try:
+            segments, scores = timeline(self, film, jobs)
+        except UnusableRecording as error:
+            return Answer(path, error=str(error))
+        seconds: dict[str, float] = defaultdict(float)
+        for start, end, name in segments:
+            if name is not None:
+                seconds[name] += end - start
+        label = max(seconds, key=seconds.__getitem__, default=None)
+        remark = "; ".join(film.remarks)
+        return Answer(path, label, label is None, self._ranking(scores), Rows(segments), remark)
+
+    def _ranking(self, scores: np.ndarray) -> Rows[Ranked]:
+        order = np.argsort(-scores, kind="stable")
+        return Rows(Ranked(self.classes[best], float(scores[best])) for best in order)
+
+    def __repr__(self) -> str:
+        return f"<{self.name} model of {', '.join(self.classes)}>"
+
+
+def recordings_at(paths: Sequence[str | Path]) -> list[str]:
+    """Each path, or the recordings inside it if it is a folder of them."""
+    found: list[str] = []
+    for path in paths:
+        folder = Path(path).expanduser()
+        inside = list(find_recordings(folder)) if folder.is_dir() else []
+        found += map(str, inside or [folder if str(path).startswith("~") else path])
+    return found

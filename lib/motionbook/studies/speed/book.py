@@ -1,0 +1,46 @@
+"""How long the book takes to build from nothing, and again after an edit to one chapter."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import motionbook
+from motionbook.errors import InputError
+from motionbook.storage import PROJECT
+from motionbook.studies.speed.probe import Row, row
+
+EDITED = "notebooks/dance/bag-of-words.ipynb"
+
+
+def book_speed(folder: Path) -> Iterator[Row]:
+    """Build a new copy of the project on every core, with an empty cache and no real data."""
+    fresh = shutil.ignore_patterns("__pycache__", "bundle")
+    shutil.copytree(Path(motionbook.__file__).parent, folder / "lib/motionbook", ignore=fresh)
+    for name in ("book", "data", "notebooks"):
+        shutil.copytree(PROJECT / name, folder / name)
+    for name in ("_config.yml", "_toc.yml", "CHANGELOG.md"):
+        shutil.copy(PROJECT / name, folder)
+    yield row(f"the book from nothing, on {os.cpu_count()} cores", _build(folder), "s")
+    chapter = json.loads((folder / EDITED).read_bytes())
+    chapter["cells"][0]["source"].append(" An edit.")
+    (folder / EDITED).write_text(json.dumps(chapter))
+    yield row("the book again, after an edit to one chapter", _build(folder), "s")
+
+
+def _build(folder: Path) -> float:
+    variables = {k: v for k, v in os.environ.items() if not k.startswith("MOTIONBOOK_")}
+    variables |= {
+        "MOTIONBOOK_DATA": str(folder / "none"),
+        "MOTIONBOOK_CACHE": str(folder / "cache"),
+    }
+    variables["PYTHONPATH"] = str(folder / "lib")
+    start = time.monotonic()
+    command = [sys.executable, "-m", "motionbook", "build"]
+    if subprocess.run(command, env=variables, stdout=subprocess.DEVNULL).returncode:
+        raise InputError("the book did not build")
+    return time.monotonic() - start
