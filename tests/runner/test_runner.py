@@ -119,8 +119,8 @@ def test_a_run_is_at_home_among_the_users_own_files_and_kernels(tmp_path, motion
     )
     (tmp_path / "grid.toml").write_text(
         '[[run]]\ndataset = "circle-dances"\nmethod = "idea.py:mine"\nsettings.C = [1.0, 5.0]\n'
-        '[[run]]\ndataset = "circle-dances"\nmethod = "streaklines"\nnotebook = "dance/streaklines"\n'
-        "settings.words = 8\nconditions.classes = 2"
+        '[[run]]\ndataset = "circle-dances"\nmethod = "streaklines"\n'
+        'notebook = "dance/streaklines"\nsettings.words = 8\nconditions.classes = 2'
     )
     status, _, err = motionbook("run", "--grid", tmp_path / "grid.toml", "--out", out)
     assert status == 0, err

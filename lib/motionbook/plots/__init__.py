@@ -17,6 +17,7 @@ from motionbook.plots.results import (
     wide_table,
 )
 from motionbook.plots.seen import clip_of, picture_of
+from motionbook.plots.slider import show_slider
 from motionbook.plots.style import COLOURS, GREY, literal, use_style
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "say",
     "show_clip",
     "show_images",
+    "show_slider",
     "show_table",
     "side_by_side",
     "use_style",
