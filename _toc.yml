@@ -38,6 +38,7 @@ parts:
   - caption: Results
     numbered: 1
     chapters:
+      - file: notebooks/results/leaderboard
       - file: notebooks/results/dance
       - file: notebooks/results/gait
       - file: notebooks/results/this-build
