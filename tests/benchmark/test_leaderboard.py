@@ -45,7 +45,10 @@ def result(method, right, seed=0, **changes):
             {"lds": 20, "rhythm": 26, "dt-sum": 19},
             "but its lead over `lds` does not pass the paired test (p = 0.062).",
         ),
-        ({"lds": 20, "rhythm": 20}, "`lds` and `rhythm` tie for first place."),
+        (
+            {"lds": 20, "rhythm": 20, "dt-sum": 20},
+            "`lds`, `rhythm` and `dt-sum` tie for first place.",
+        ),
         ({"lds": 20, "xclip": 39}, "(p < 0.001); the best with no trained network is `lds`."),
         (
             {"lds": 9, "rhythm": 8, "single-frame": 30},
@@ -63,6 +66,8 @@ def test_a_row_has_all_that_is_needed_to_read_it_and_rerun_it():
     tuned = result("rhythm", 40, settings={"window": 50})
     board = Board.of([result("lds", 30), result("lds", 30, seed=1), tuned], "bachata")
     assert list(board.ranked) == ["lds"]
+    both = Board.of([result("lds", 30), result("rhythm", 39)], "bachata")
+    assert winners({"b": both}).to_numpy().tolist() == [["b", "rhythm", "98% STALE", "yes"]]
     page = board.html("bachata", {"lds": "Too <short>."})
     assert "<td><b>75%</b> (60–86%)</td><td>50%</td><td>3 min</td>" in page
     for text in ("largest class 75%", "60 of 80", "STALE", "&lt;lds&gt; --seed 1", "&lt;short&gt;"):

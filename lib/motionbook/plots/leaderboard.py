@@ -57,6 +57,12 @@ class Board:
         """The methods that are not controls, best first."""
         return [name for name in self.ranked if METHODS[name].origin != CONTROL]
 
+    @property
+    def leaders(self) -> list[str]:
+        """The best of the rivals, and any that tie with it."""
+        best = self.ranked[self.rivals[0]].accuracy
+        return [name for name in self.rivals if self.ranked[name].accuracy == best]
+
     def lead(self) -> float:
         """The p of the gap between the best two, corrected for every pair that could be tested."""
         tests = paired_tests({name: self.ranked[name] for name in self.rivals})
@@ -68,8 +74,9 @@ class Board:
         if len(self.rivals) < 2:
             return "There are not yet two methods to compare."
         first, second = self.rivals[:2]
-        if self.ranked[first].accuracy == self.ranked[second].accuracy:
-            sentence = f"`{first}` and `{second}` tie for first place"
+        if len(self.leaders) > 1:
+            *some, last = (f"`{name}`" for name in self.leaders)
+            sentence = f"{', '.join(some)} and {last} tie for first place"
         else:
             p = self.lead()
             link, passes = ("and", "passes") if p < 0.05 else ("but", "does not pass")
@@ -150,16 +157,12 @@ def show_board(board: Board, title: str, notes: Mapping[str, str] | None = None)
 
 
 def winners(boards: Mapping[str, Board]) -> pd.DataFrame:
-    """A row for each board that has a contest: its best method, and whether the lead is real."""
+    """A row for each board that has a contest: its best method, and whether its lead is clear."""
     rows = []
     for title, board in boards.items():
         if len(board.rivals) > 1:
-            best = board.ranked[board.rivals[0]]
-            row = {
-                "set": title,
-                "best": f"{best.method}, {best.accuracy:.0%}{' STALE' * best.stale}",
-            }
-            rows.append(
-                row | {"its lead": "passes the test" if board.lead() < 0.05 else "could be luck"}
-            )
-    return pd.DataFrame(rows, columns=["set", "best", "its lead"])
+            best, tied = board.ranked[board.rivals[0]], len(board.leaders)
+            name = best.method if tied == 1 else f"{tied} tie"
+            rate = f"{best.accuracy:.0%}{' STALE' * best.stale}"
+            rows.append((title, name, rate, "yes" if board.lead() < 0.05 else "no"))
+    return pd.DataFrame(rows, columns=["set", "best", "rate", "clear lead"])
