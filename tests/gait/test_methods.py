@@ -1,24 +1,27 @@
 """The gait methods from video, with the recordings that they must refuse."""
 
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
 from motionbook.datasets import casia_a, cdnet_bus_station, kth_walking, shadow_walks
-from motionbook.errors import InputError, UnusableRecording
+from motionbook.errors import InputError, UnusableRecording, remarks_made
 from motionbook.gait.cycles import end_cycles
 from motionbook.gait.passes import longest_pass
 from motionbook.gait.silhouette import unpack
 from motionbook.gait.split import feet_line, split_any_way, split_below, split_by_shade
-from motionbook.methods.gait import FOR_OWN_RECORDINGS, NORMALISATIONS, ShadowEnergy
+from motionbook.methods.gait import NORMALISATIONS, ShadowEnergy
+from motionbook.methods.model import Model
 from motionbook.methods.registry import METHODS, make_method
 from motionbook.studies.gait_masks import overlap, silhouettes_of, true_shadows
 from motionbook.studies.gait_studies import enrol_and_probe
 from motionbook.video.base import Frames
 
 GAIT = [name for name, entry in METHODS.items() if entry.subject == "gait"]
+GAIT.remove("background-only")
 
 
 @cache
@@ -35,8 +38,13 @@ def method(name, **settings):
     return make_method(name, "smoke", **settings)
 
 
+@cache
+def masks(shadow=True):
+    return [np.uint8(255) * (b | (s & shadow)) for b, s in walk().truth.masks()]
+
+
 def masks_video(shadow=True):
-    return Frames([np.uint8(255) * (b | (s & shadow)) for b, s in walk().truth.masks()])
+    return Frames(masks(shadow))
 
 
 def test_planted_feet_give_the_true_line_and_cycle():
@@ -78,15 +86,15 @@ def test_an_ordinary_change_keeps_the_images(change):
 
 
 @pytest.mark.parametrize("name", GAIT)
-def test_silhouettes_work_with_the_settings_for_own_recordings(name):
-    features = method(name, **FOR_OWN_RECORDINGS).extract(masks_video())
-    assert len(features) == 2 and np.isfinite(features).all() and features.std() > 0
+def test_silhouettes_work_as_they_are(name):
+    features = method(name).extract(masks_video())
+    assert np.isfinite(features).all() and features.std() > 0
 
 
 def test_a_shadow_behind_needs_the_any_way_split():
     with pytest.raises(UnusableRecording, match="behind the body"):
-        method("gei-tilt").extract(walk(140).video)
-    assert method("gei-tilt", split="any").extract(walk(140).video).shape == (2, 64, 48)
+        method("gei-tilt", split="below").extract(walk(140).video)
+    assert method("gei-tilt").extract(walk(140).video).shape == (2, 64, 48)
     silhouettes = silhouettes_of(walk(140).video, "smoke")
     shadows = split_any_way(silhouettes, feet_line(silhouettes))[1]
     assert overlap(shadows, true_shadows(walk(140))) > 0.7
@@ -109,7 +117,7 @@ def test_refusals_give_the_cause(name, video, cause):
         method(name).extract(video())
 
 
-@pytest.mark.parametrize("name", ["gei-homography", "body-gei"])
+@pytest.mark.parametrize("name", ["gei-homography", "body-gei", "walker"])
 @pytest.mark.parametrize("kind", ["noise", "pan", "sliding box"])
 def test_video_without_a_walk_is_refused(name, kind):
     rng, box = np.random.default_rng(0), np.zeros((90, 200), np.uint8)
@@ -120,13 +128,55 @@ def test_video_without_a_walk_is_refused(name, kind):
         "sliding box": lambda: [np.roll(box, 3 * t, axis=1) for t in range(50)],
     }[kind]()
     with pytest.raises(UnusableRecording):
-        method(name, **FOR_OWN_RECORDINGS).extract(Frames(clip))
+        method(name).extract(Frames(clip))
 
 
 @pytest.mark.parametrize("setting", ["feet", "split", "normalisation", "background"])
 def test_a_wrong_setting_lists_the_choices(setting):
     with pytest.raises(InputError, match=f"{setting} must be one of"):
         method("gei-tilt", **{setting: "other"})
+
+
+@pytest.mark.parametrize("name", ["gei-deskew", "body-gei"])
+def test_what_is_shown_is_the_true_body_and_the_features(name):
+    video, chosen = Frames(frames()), method(name)
+    _, _, parts, *images = chosen.show(video)
+    time = np.abs(frames() - parts.image.astype(np.int16)).sum(axis=(1, 2, 3)).argmin()
+    body, found = list(walk().truth.masks())[time][0], parts.regions["body"]
+    assert np.sum(body & found) / np.sum(body | found) > 0.6
+    assert np.allclose([panel.image for panel in images], chosen.extract(video))
+
+
+def test_the_steps_before_a_refusal_are_shown():
+    titles = []
+    with pytest.raises(UnusableRecording, match="along the walk"):
+        for panel in method("gei-tilt").show(walk(90).video):
+            titles.append(panel.title)
+    assert titles == ["Frame", "Foreground", "Body and shadow"]
+
+
+def test_a_fallback_is_remarked_on():
+    for name, settings, video, expected in [
+        ("body-gei", {}, walk(140).video, []),
+        ("body-gei", {"split": "below"}, walk(140).video, ["taken together"]),
+        ("gei-homography", {}, walk().video, []),
+        ("gei-homography", {}, Frames(masks()[40:74]), ["deskewed"]),
+    ]:
+        with remarks_made() as remarks:
+            method(name, **settings).extract(video)
+        assert len(remarks) == len(expected)
+        assert all(words in remark for words, remark in zip(expected, remarks))
+
+
+@pytest.mark.parametrize(
+    ("name", "scores"), [("gei-tilt", [-0.605, -5.694]), ("body-gei", [-0.083, -1.723])]
+)
+def test_a_model_of_format_1_keeps_its_answers(name, scores):
+    model = Model.load(Path(__file__).parents[1] / "stored" / f"{name}-format-1.zip")
+    scene = shadow_walks.load("smoke", 100, people=2, walks=2)[1].truth
+    people, found = zip(*model.rank(model.method.extract(Frames(list(scene.frames())))))
+    assert model.method.settings()["studio"] and people == ("person01", "person02")
+    assert found == pytest.approx(scores, abs=0.02)
 
 
 def test_a_refused_probe_counts_as_an_error():

@@ -73,6 +73,18 @@ def without_ghosts(median: np.ndarray, samples: np.ndarray, tolerance: int = 12)
     return image
 
 
+def gain(frame: np.ndarray, reference: np.ndarray) -> float:
+    """How many times brighter an (H, W, 3) frame is than a reference, at the typical pixel."""
+    return float(np.median((frame[_GRID][..., 1] + 1.0) / (reference[_GRID][..., 1] + 1.0)))
+
+
+def evenly_exposed(samples: np.ndarray) -> np.ndarray:
+    """(T, H, W, 3) samples, each brought to the exposure of the typical one."""
+    gains = np.array([gain(sample, samples[0]) for sample in samples])
+    gains /= np.median(gains)
+    return np.array([cv2.convertScaleAbs(s, alpha=1 / g) for s, g in zip(samples, gains)])
+
+
 class MedianBackground:
     """The temporal median of (T, H, W, 3) samples, times one gain for each frame."""
 
@@ -82,8 +94,7 @@ class MedianBackground:
 
     def behind(self, frame: np.ndarray) -> np.ndarray:
         """What `frame` would show with nobody in it: (H, W, 3) uint8."""
-        gain = np.median((frame[_GRID][..., 1] + 1.0) / (self.image[_GRID][..., 1] + 1.0))
-        return cv2.convertScaleAbs(self.image, alpha=gain)
+        return cv2.convertScaleAbs(self.image, alpha=gain(frame, self.image))
 
 
 class LowRankBackground:

@@ -64,6 +64,7 @@ class FisherCentroids(ClassifierMixin, BaseEstimator):
         self.projection_ = axes @ fisher_axes(centred @ axes, classes, self.shrinkage)
         points = self.transform(X)
         self.centroids_ = np.array([points[classes == k].mean(0) for k in np.unique(classes)])
+        self.points_ = points
         return self
 
     def transform(self, X: Sequence[np.ndarray]) -> np.ndarray:
@@ -73,6 +74,13 @@ class FisherCentroids(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: Sequence[np.ndarray]) -> np.ndarray:
         """Minus the distance to each class's centroid: (n, classes)."""
         return -cdist(self.transform(X), self.centroids_)
+
+    def likeness(self, X: Sequence[np.ndarray]) -> np.ndarray:
+        """Minus the distance to each training sample: (n, samples).
+
+        A model of format 1 kept no samples, so its centroids stand for them.
+        """
+        return -cdist(self.transform(X), getattr(self, "points_", self.centroids_))
 
     def predict(self, X: Sequence[np.ndarray]) -> np.ndarray:
         return self.classes_[self.decision_function(X).argmax(axis=1)]
@@ -88,8 +96,12 @@ class NearestNeighbour(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Sequence[np.ndarray]) -> np.ndarray:
         """Minus the distance to each class's nearest sample: (n, classes)."""
-        distances = cdist(self.samples_, _rows(X))
+        distances = -self.likeness(X).T
         return -np.transpose([distances[self.labels_ == k].min(0) for k in np.unique(self.labels_)])
+
+    def likeness(self, X: Sequence[np.ndarray]) -> np.ndarray:
+        """Minus the distance to each training sample: (n, samples)."""
+        return -cdist(_rows(X), self.samples_)
 
     def predict(self, X: Sequence[np.ndarray]) -> np.ndarray:
         return self.classes_[self.decision_function(X).argmax(axis=1)]

@@ -13,6 +13,8 @@ from motionbook.gait.silhouette import Silhouette
 STEP_RATES = np.arange(1.3, 2.6, 0.005)  # steps a second, from a stroll to a hurry
 LEAST_SWING = 0.02  # of the mean spread, below which the legs are not moving
 
+NO_STEPS = "no full gait cycle: the legs do not open and close; film a steady walk from the side"
+
 
 def leg_spread(silhouette: Silhouette, view: np.ndarray) -> float:
     """How far apart the legs are, in a view with the head on top.
@@ -44,7 +46,7 @@ def cycle_length(spread: np.ndarray) -> float:
     """Frames in one cycle. The legs open once a step, so a cycle is two periods of the spread."""
     spectrum = step_spectrum(spread)
     if spectrum.max() <= LEAST_SWING * spread.mean():
-        raise UnusableRecording("no full gait cycle: the legs do not open and close")
+        raise UnusableRecording(NO_STEPS)
     return float(2 * FPS / STEP_RATES[spectrum.argmax()])
 
 
@@ -52,7 +54,8 @@ def check_length(walk: Sequence[Silhouette], frames: int = SHORTEST_CYCLE) -> No
     """Refuse a walk that is shorter than a cycle of `frames`."""
     if len(walk) < frames:
         raise UnusableRecording(
-            f"no full gait cycle: the figure walks wholly in view for only {len(walk) / FPS:.1f} s"
+            "no full gait cycle: the figure walks wholly in view for only "
+            f"{len(walk) / FPS:.1f} s; stand back, so that four steps fit in the picture"
         )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from motionbook.errors import remark
 from motionbook.gait.normalise import transform
 from motionbook.gait.silhouette import Silhouette
 
@@ -48,8 +49,11 @@ def self_calibrate(
     A walk of under one and a half cycles shows too little perspective, and is only deskewed.
     """
     view = deskew(walk, view)
+    if len(walk) < 1.5 * cycle:
+        remark("the walk is under three steps long, so its shadow was deskewed with no homography")
+        return view
     shadows = [silhouette.points()[::3] for silhouette in walk]
-    for _ in range(passes if len(walk) >= 1.5 * cycle else 0):
+    for _ in range(passes):
         corners = swept_corners([transform(points, view) for points in shadows], cycle)
         (first, last), top = corners[::2, 0], corners[1::2, 1].mean()
         box = np.array([(first, 0), (first, top), (last, 0), (last, top)], np.float32)

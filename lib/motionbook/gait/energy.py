@@ -29,7 +29,7 @@ def align(
     aligned = []
     for silhouette, (x, _, y, height) in zip(cycle, boxes):
         scale = np.diag([stretch * ROWS / height, ROWS / height, 1])
-        aligned.append(_draw(silhouette, scale @ _shift(-x, -y) @ view))
+        aligned.append(draw(silhouette, scale @ shift(-x, -y) @ view))
     return np.array(aligned)
 
 
@@ -38,13 +38,14 @@ def gait_energy_image(aligned: np.ndarray) -> np.ndarray:
     return aligned.mean(axis=0)
 
 
-def _shift(x: float, y: float) -> np.ndarray:
+def shift(x: float, y: float) -> np.ndarray:
+    """The homography that moves a picture by (x, y)."""
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], float)
 
 
-def _draw(silhouette: Silhouette, view: np.ndarray) -> np.ndarray:
+def draw(silhouette: Silhouette, view: np.ndarray) -> np.ndarray:
     """Draw a view about its origin, at twice the size and then averaged, for smooth edges."""
-    to_canvas = _shift(COLUMNS - 0.5, ROWS - 0.5) @ np.diag([2, 2, 1]) @ view
-    warp = to_canvas @ _shift(*silhouette.box[:2])
+    to_canvas = shift(COLUMNS - 0.5, ROWS - 0.5) @ np.diag([2, 2, 1]) @ view
+    warp = to_canvas @ shift(*silhouette.box[:2])
     fine = cv2.warpPerspective(silhouette.crop.astype(np.float32), warp, (2 * COLUMNS, 2 * ROWS))
     return cv2.resize(fine, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)

@@ -57,7 +57,15 @@ def clean(mask: np.ndarray) -> np.ndarray:
 def are_silhouettes(samples: np.ndarray) -> bool:
     """Whether frames are already masks: black and white, but for edges blurred by resizing."""
     some = samples[:, ::4, ::4]
-    return bool(np.mean((some.max(axis=-1) < 8) | (some.min(axis=-1) > 247)) > 0.97)
+    if np.mean(_is_grey(some)) < 0.03:
+        return True
+    # In a small crop the edges are much of the picture, but they are still thin.
+    grey = _is_grey(samples[len(samples) // 2]).astype(np.uint8)
+    return bool(grey.mean() < 0.2 and not cv2.erode(grey, np.ones((5, 5), np.uint8)).any())
+
+
+def _is_grey(pixels: np.ndarray) -> np.ndarray:
+    return (pixels.max(axis=-1) >= 8) & (pixels.min(axis=-1) <= 247)
 
 
 def background_samples(frames: Iterable[np.ndarray], background: str) -> np.ndarray:

@@ -40,7 +40,7 @@ def ransac_line(points: np.ndarray, tolerance: float, trials: int = 200, seed: i
     points = points[np.isfinite(points).all(axis=1)]
     distinct = np.unique(points, axis=0)
     if len(distinct) < 2:
-        raise UnusableRecording("no feet are found: the camera must be fixed, and the feet in view")
+        raise UnusableRecording("no feet are found on the body; keep the feet in view, and sharp")
     rng = np.random.default_rng(seed)
     first = rng.integers(len(distinct), size=trials)
     second = (first + rng.integers(1, len(distinct), size=trials)) % len(distinct)

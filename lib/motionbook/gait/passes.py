@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.ndimage import median_filter, uniform_filter1d
+from scipy.ndimage import binary_closing, median_filter, uniform_filter1d
 
 from motionbook.errors import UnusableRecording
 from motionbook.gait.silhouette import Silhouette, typical_size
@@ -47,7 +47,8 @@ def longest_pass(walk: Sequence[Silhouette]) -> Sequence[Silhouette]:
     walk = walk[longest_run(in_view(walk))]
     if not walk:
         raise UnusableRecording(
-            "nobody is there: nothing large enough moves against the background"
+            "nobody is there: nothing large enough moves against the background; "
+            "film from closer, against a scene that differs from the clothes"
         )
     if travel(walk) < 1:
         return walk
@@ -59,6 +60,34 @@ def longest_pass(walk: Sequence[Silhouette]) -> Sequence[Silhouette]:
     return max(walk[longest_run(speed > slow)], walk[longest_run(speed < -slow)], key=len)
 
 
-def whole_frames(walk: Sequence[Silhouette]) -> Sequence[Silhouette]:
-    """The longest stretch in which the figure is clear of the frame's edges."""
-    return walk[longest_run(in_view(walk) & [not silhouette.is_cut for silhouette in walk])]
+def heights(walk: Sequence[Silhouette]) -> np.ndarray:
+    """The figure's height in each frame, without the bob of each step: (T,)."""
+    return median_filter([float(s.box[3]) for s in walk], FPS // 2, mode="nearest")
+
+
+def is_head_on(walk: Sequence[Silhouette]) -> bool:
+    """Whether the figure comes at the camera or goes from it: it grows far more than it crosses."""
+    whole = [silhouette for silhouette in walk if not silhouette.is_cut]
+    if len(whole) < SHORTEST_CYCLE:
+        return False
+    small, large = sorted(np.median(third) for third in np.array_split(heights(whole), 3)[::2])
+    return bool(large > 1.2 * small and np.ptp(centres(whole)[:, 0]) < 3 * (large - small))
+
+
+def any_pass(walk: Sequence[Silhouette]) -> Sequence[Silhouette]:
+    """:func:`longest_pass`, or for a head-on walk the stretch from farthest to nearest, or back."""
+    shown = walk[longest_run(in_view(walk))]
+    if not shown or not is_head_on(shown):
+        return longest_pass(walk)
+    first, last = sorted([int(heights(shown).argmin()), int(heights(shown).argmax())])
+    return shown[first : last + 1]
+
+
+def whole_frames(walk: Sequence[Silhouette], graze: int = 0) -> Sequence[Silhouette]:
+    """The longest stretch in which the figure is clear of the frame's edges.
+
+    Between two clear frames it may touch an edge for `graze` frames, as a bobbing head does.
+    """
+    clear = np.array([not silhouette.is_cut for silhouette in walk])
+    clear = binary_closing(np.pad(clear, graze), np.ones(graze + 1))[graze : graze + len(walk)]
+    return walk[longest_run(in_view(walk) & clear)]

@@ -19,12 +19,18 @@ class Silhouette:
         The whole frame's (H, W).
     shade_bits
         The pixels of the box that look like shadow, if any are marked.
+    seen
+        Left, top, right and bottom of what the camera saw, where that is not just the frame.
+    time
+        The number of its frame in the recording, which :func:`unpack` fills in.
     """
 
     bits: np.ndarray
     box: tuple[int, int, int, int]
     frame_shape: tuple[int, int]
     shade_bits: np.ndarray | None = None
+    seen: tuple[int, int, int, int] | None = None
+    time: int = 0
 
     @classmethod
     def of(cls, mask: np.ndarray) -> "Silhouette":
@@ -35,7 +41,14 @@ class Silhouette:
         """The silhouette with another mask in its box, such as a part of its own."""
         x, y, width, height = cv2.boundingRect(crop.astype(np.uint8)) if crop.size else (0,) * 4
         bits = np.packbits(crop[y : y + height, x : x + width])
-        return Silhouette(bits, (self.box[0] + x, self.box[1] + y, width, height), self.frame_shape)
+        box = (self.box[0] + x, self.box[1] + y, width, height)
+        return Silhouette(bits, box, self.frame_shape, seen=self.seen, time=self.time)
+
+    def part(self, chosen: np.ndarray) -> "Silhouette":
+        """A (height, width) part of the silhouette, which keeps its marks."""
+        part = self.replaced(chosen)
+        x, y = np.subtract(part.box[:2], self.box[:2])
+        return part.shaded((self.shade & chosen)[y : y + part.box[3], x : x + part.box[2]])
 
     def shaded(self, shade: np.ndarray) -> "Silhouette":
         """The same silhouette, with a (height, width) part of it marked as looking like shadow."""
@@ -67,11 +80,15 @@ class Silhouette:
         return int(np.bitwise_count(self.bits).sum())
 
     @property
+    def limits(self) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom of what the camera saw."""
+        return self.seen or (0, 0, self.frame_shape[1], self.frame_shape[0])
+
+    @property
     def is_cut(self) -> bool:
-        """Whether it touches the edge of the frame, and so may go on outside."""
-        left, top, width, height = self.box
-        rows, columns = self.frame_shape
-        return min(left, top, columns - left - width, rows - top - height) == 0
+        """Whether it touches the edge of the picture, and so may go on outside."""
+        (x, y, width, height), (left, top, right, bottom) = self.box, self.limits
+        return min(x - left, y - top, right - x - width, bottom - y - height) <= 0
 
     def points(self) -> np.ndarray:
         """The (x, y) of every pixel in the frame: (N, 2)."""
@@ -92,21 +109,22 @@ def typical_size(walk: Sequence[Silhouette]) -> float:
 
 
 def pack(walk: Iterable[Silhouette]) -> np.ndarray:
-    """One uint8 array for a recording. A frame is six 16-bit numbers, its mask and its shade."""
+    """One uint8 array for a recording. A frame is ten 16-bit numbers, its mask and its shade."""
     packed = bytearray()
     for s in walk:
-        packed += np.array([*s.box, *s.frame_shape], "<u2").tobytes()
+        packed += np.array([*s.box, *s.frame_shape, *s.limits], "<i2").tobytes()
         packed += s.bits.tobytes() + np.packbits(s.shade).tobytes()
     return np.frombuffer(packed, np.uint8)
 
 
 def unpack(packed: np.ndarray) -> list[Silhouette]:
     """The inverse of :func:`pack`."""
-    walk = []
+    walk: list[Silhouette] = []
     while packed.size:
-        left, top, width, height, rows, columns = packed[:12].view("<u2").tolist()
-        end = 12 + 2 * ((width * height + 7) // 8)
-        bits, shade = packed[12:end].reshape(2, -1)
-        walk.append(Silhouette(bits, (left, top, width, height), (rows, columns), shade))
+        left, top, width, height, rows, columns, *seen = packed[:20].view("<i2").tolist()
+        end = 20 + 2 * ((width * height + 7) // 8)
+        bits, shade = packed[20:end].reshape(2, -1)
+        box = (left, top, width, height)
+        walk.append(Silhouette(bits, box, (rows, columns), shade, tuple(seen), time=len(walk)))
         packed = packed[end:]
     return walk

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from motionbook.errors import UnusableRecording
+from motionbook.errors import UnusableRecording, remark
 from motionbook.gait.feet import contour_feet, planted_feet
 from motionbook.gait.foreground import large_pieces
 from motionbook.gait.line import Line, peak_line, ransac_line
@@ -18,9 +18,15 @@ SPLITS = ("below", "any")
 LEAST_SHARE = 0.12  # of the foreground, for a part to count as a shadow
 LEAST_ANGLE = 12  # degrees in the picture, between the shadow and the walk
 
-NO_SHADOW = "no shadow is visible: there is none, or the body hides it"
-ALONG = "the shadow lies along the walk, so the feet line cannot part it from the body"
-BEHIND = "the shadow falls behind the body, and must fall towards the camera"
+NO_SHADOW = (
+    "no shadow is visible on the ground: there is none, it is too soft, or the body hides it; "
+    "film in direct sun, or use a method that needs no shadow"
+)
+ALONG = (
+    "the shadow lies along the walk, where it shows no stride; "
+    "have the walker cross the sun's direction"
+)
+BEHIND = "the shadow falls behind the body; film from the side that it falls to, or set split=any"
 
 Parts = tuple[Sequence[Silhouette], Sequence[Silhouette]]
 
@@ -92,9 +98,13 @@ def split_any_way(walk: Sequence[Silhouette], line: Line, stray: float = 0.1) ->
 def check_walk(walk: Sequence[Silhouette]) -> None:
     """Refuse a pass that cannot give a feet line."""
     if len(walk) < SHORTEST_CYCLE:
-        raise UnusableRecording(f"no full gait cycle: the walk lasts only {len(walk) / FPS:.1f} s")
+        raise UnusableRecording(
+            f"no full gait cycle: the walk lasts only {len(walk) / FPS:.1f} s; film four steps"
+        )
     if travel(walk) < 1:
-        raise UnusableRecording("nobody walks across the picture: what moves stays in one place")
+        raise UnusableRecording(
+            "nobody walks across the picture: what moves stays in one place; film from the side"
+        )
 
 
 def find_shadows(
@@ -121,11 +131,20 @@ def find_bodies(walk: Sequence[Silhouette], split: str = "below") -> Sequence[Si
         check_walk(walk)
         line = feet_line(walk)
     except UnusableRecording:
-        return walk
+        return _with_shadows(walk)
     problem = shadow_problem(walk, line)
     if split == "any" and problem != NO_SHADOW:
         return split_any_way(walk, line)[0]
-    return walk if problem else split_below(walk, line)[0]
+    if problem == NO_SHADOW:
+        return walk
+    return _with_shadows(walk) if problem else split_below(walk, line)[0]
+
+
+def _with_shadows(walk: Sequence[Silhouette]) -> Sequence[Silhouette]:
+    """Figures that could not be split, with a remark if a fifth of them looks like shadow."""
+    if sum(np.count_nonzero(s.shade) for s in walk) > sum(s.area for s in walk) / 5:
+        remark("the shadow could not be cut from the body, so the two were taken together")
+    return walk
 
 
 def shadow_problem(walk: Sequence[Silhouette], line: Line) -> str:

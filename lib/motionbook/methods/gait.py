@@ -1,36 +1,47 @@
 """The shadow paper's method, its three comparisons and two successors, assembled from ``gait``."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from motionbook.errors import InputError
+from motionbook.gait.body import heading, whole_bodies
 from motionbook.gait.classify import FisherCentroids, NearestNeighbour
 from motionbook.gait.cycles import check_length, end_cycles
 from motionbook.gait.deskew import deskew, self_calibrate
 from motionbook.gait.energy import align, gait_energy_image
-from motionbook.gait.foreground import BACKGROUNDS
+from motionbook.gait.foreground import BACKGROUNDS, background_samples
+from motionbook.gait.ground import whole_shadows
 from motionbook.gait.normalise import FLIP, face_right, level, rotate_upright, tilt_view
-from motionbook.gait.passes import FPS, longest_pass, whole_frames
-from motionbook.gait.segment import segment
+from motionbook.gait.passes import FPS, any_pass, longest_pass, whole_frames
+from motionbook.gait.people import lone_walker
+from motionbook.gait.segment import segment, steadied
 from motionbook.gait.silhouette import Silhouette, pack, unpack
-from motionbook.gait.split import FEET_FINDERS, SPLITS, find_bodies, find_shadows
+from motionbook.gait.split import (
+    FEET_FINDERS,
+    SPLITS,
+    check_walk,
+    feet_line,
+    find_bodies,
+    find_shadows,
+    split_any_way,
+    split_below,
+)  # fmt: skip
 from motionbook.gait.stripes import harmonic_amplitudes, stripe_lengths
 from motionbook.gait.texture import gait_texture_image
+from motionbook.methods.gait_panels import cycle_panels, frame_at, parts_panel, telling_moment
 from motionbook.methods.method import Method
+from motionbook.methods.panels import Panel
 from motionbook.profiles import check_profile
 from motionbook.video.base import Video
 from motionbook.video.conform import conform
 
 #: The shorter side of a frame, in pixels. Larger recordings are shrunk to it.
-WORKING_SIDE = {"smoke": 180, "quick": 360, "paper": 720}
+LARGEST_SIDE = {"smoke": 180, "quick": 360, "paper": 720}
 NORMALISATIONS = (
     "none", "rotation", "tilt", "tilt-affine", "tilt-unstarted", "deskew", "homography",
 )  # fmt: skip
-
-#: Settings that every gait method takes for a user's own recordings, where shadows fall any way.
-FOR_OWN_RECORDINGS = {"split": "any"}
 
 Walk = Sequence[Silhouette]
 
@@ -42,16 +53,50 @@ def _check(setting: str, value: str, choices: tuple[str, ...]) -> None:
 
 @dataclass(frozen=True)
 class Segment:
-    """Video to packed silhouettes. Every gait method starts here, so they share its cache."""
+    """Video to packed silhouettes. Every gait method starts here, so they share its cache.
+
+    Attributes
+    ----------
+    side
+        The shorter side, in pixels, that larger frames are shrunk to.
+    background
+        ``median``, which guards against someone who waits; ``plain-median``; or the paper's
+        ``robust-pca``.
+    studio
+        Whether to assume, as the paper does, a fixed camera, one walker and sharp shadows. It
+        turns off registration, the mending of outlines, and the checks on people and shadows.
+    """
 
     side: int
     background: str = "median"
+    studio: bool = False
 
     def __post_init__(self) -> None:
         _check("background", self.background, BACKGROUNDS)
 
     def __call__(self, video: Video) -> np.ndarray:
-        return pack(segment(conform(video, self.side, FPS, enlarge=False), self.background))
+        return pack(segment(self.frames(video), self.background, self.studio))
+
+    def frames(self, video: Video) -> Video:
+        """The video at the working size and rate."""
+        return conform(video, self.side, FPS, enlarge=False, bars=not self.studio)
+
+    def watch(self, video: Video) -> Generator[Panel, None, tuple[Walk, Iterable[np.ndarray]]]:
+        """Yield a frame and its foreground. Return the silhouettes, and the frames they fit."""
+        frames: Iterable[np.ndarray] = self.frames(video)
+        samples = background_samples(frames, self.background)
+        yield Panel("Frame", samples[len(samples) // 2])
+        walk = unpack(self(video))
+        if not self.studio:
+            frames = steadied(frames, samples)
+        time = telling_moment(walk)
+        yield parts_panel(frame_at(frames, time), {"foreground": walk[time]})
+        return walk, frames
+
+
+def one_pass(walk: Walk, studio: bool = False) -> Walk:
+    """The stretch of a recording in which one person walks one way."""
+    return longest_pass(walk) if studio else any_pass(lone_walker(walk))
 
 
 @dataclass(frozen=True)
@@ -70,12 +115,16 @@ class ShadowEnergy:
         cycle upright, and ``none`` only flips it. ``deskew`` and ``homography`` use moments.
     normalise_width
         Whether to bring every cycle to one ratio of width to height.
+    studio
+        Whether to assume, as the paper does, a fixed camera, one walker and sharp shadows. It
+        turns off registration, the mending of outlines, and the checks on people and shadows.
     """
 
     feet: str = "planted"
-    split: str = "below"
+    split: str = "any"
     normalisation: str = "tilt"
     normalise_width: bool = True
+    studio: bool = False
 
     def __post_init__(self) -> None:
         _check("feet", self.feet, FEET_FINDERS)
@@ -94,8 +143,9 @@ class ShadowEnergy:
 
     def shadows(self, walk: Walk) -> tuple[Walk, np.ndarray]:
         """The whole shadows of the longest pass, and the view that stands them on the feet line."""
-        found, line = find_shadows(longest_pass(walk), self.feet, self.split)
-        shadows = whole_frames(found)
+        figures = one_pass(walk, self.studio)
+        found, line = find_shadows(figures, self.feet, self.split)
+        shadows = whole_frames(found) if self.studio else whole_shadows(figures, found, line)
         check_length(shadows)
         return shadows, face_right(shadows, level(line, shadows))
 
@@ -117,6 +167,17 @@ class ShadowEnergy:
                 view = tilt_view(gait_texture_image(shadows), start, kind != "tilt-affine")
         return [view] * len(cycles)
 
+    def show(self, video: Video, first: Segment) -> Iterator[Panel]:
+        """The frame, its foreground, body and shadow at the feet line, and the energy images."""
+        walk, frames = yield from first.watch(video)
+        figures = one_pass(walk, self.studio)
+        check_walk(figures)
+        line, time = feet_line(figures, self.feet), telling_moment(figures)
+        bodies, shadows = (split_any_way if self.split == "any" else split_below)(figures, line)
+        parts = {"body": bodies[time], "shadow": shadows[time]}
+        yield parts_panel(frame_at(frames, figures[time].time), parts, line)
+        yield from cycle_panels(map(gait_energy_image, self.cycles(walk)))
+
 
 @dataclass(frozen=True)
 class ShadowStripes(ShadowEnergy):
@@ -133,11 +194,20 @@ class ShadowStripes(ShadowEnergy):
 class BodyEnergy:
     """Packed silhouettes to the body's GEI in the first and the last cycle: (2, 64, 48).
 
-    With `upright`, each cycle is deskewed and brought to one width, as a shadow's is.
+    Attributes
+    ----------
+    split
+        Where a shadow is cut away: ``below`` the feet line, or ``any`` way that it falls.
+    upright
+        Whether each cycle is deskewed and brought to one width, as a shadow's is.
+    studio
+        Whether to assume, as the paper does, a fixed camera, one walker and sharp shadows. It
+        turns off registration, the mending of outlines, and the checks on people and shadows.
     """
 
-    split: str = "below"
+    split: str = "any"
     upright: bool = False
+    studio: bool = False
 
     def __post_init__(self) -> None:
         _check("split", self.split, SPLITS)
@@ -145,21 +215,50 @@ class BodyEnergy:
     def __call__(self, packed: np.ndarray) -> np.ndarray:
         return np.array([gait_energy_image(cycle) for cycle in self.cycles(unpack(packed))])
 
+    def bodies(self, walk: Walk) -> Walk:
+        """The whole bodies of the longest pass."""
+        figures = one_pass(walk, self.studio)
+        if self.studio:
+            return whole_frames(find_bodies(figures, self.split))
+        return whole_bodies(figures, self.split)
+
     def cycles(self, walk: Walk) -> list[np.ndarray]:
         """The first and the last cycle's aligned silhouettes, each (N, 64, 48)."""
-        bodies = whole_frames(find_bodies(longest_pass(walk), self.split))
+        bodies = self.bodies(walk)
         cycles = end_cycles(bodies, np.eye(3))
-        view = face_right(bodies, np.eye(3))
+        view = face_right(bodies, np.eye(3)) if self.studio else np.diag([heading(bodies), 1.0, 1])
         return [align(c, deskew(c, view) if self.upright else view, self.upright) for c in cycles]
 
+    def show(self, video: Video, first: Segment) -> Iterator[Panel]:
+        """The frame, its foreground, the body, and the energy images."""
+        walk, frames = yield from first.watch(video)
+        bodies = self.bodies(walk)
+        check_length(bodies)
+        body = bodies[len(bodies) // 2]
+        yield parts_panel(frame_at(frames, body.time), {"body": body})
+        yield from cycle_panels(map(gait_energy_image, self.cycles(walk)))
 
-def _segment(profile: str) -> Segment:
-    return Segment(WORKING_SIDE[check_profile(profile)])
+
+def first_stage(profile: str) -> Segment:
+    """The stage that every gait method begins with, at a profile's size."""
+    return Segment(LARGEST_SIDE[check_profile(profile)])
 
 
 def gei_tilt(profile: str) -> Method:
-    """The paper's method, with four repairs: see the settings of its stages and its classifier."""
-    return Method((_segment(profile), ShadowEnergy()), FisherCentroids(), views=2)
+    """The paper's method with four repairs, on silhouettes that are made to stand real footage."""
+    return Method((first_stage(profile), ShadowEnergy()), FisherCentroids(), views=2)
+
+
+def gei_paper(profile: str) -> Method:
+    """The paper as written, but for a temporal median in place of its slower robust PCA.
+
+    Feet come from the lower contour, TILT has no start, widths are left alone, and the LDA is
+    plain, on 95% of the variance. ``background="robust-pca"`` gives the paper's own background.
+    """
+    return gei_tilt(profile).with_settings(
+        studio=True, feet="contour", split="below", normalisation="tilt-unstarted",
+        normalise_width=False, variance=0.95, shrinkage=0.0,
+    )  # fmt: skip
 
 
 def gei_raw(profile: str) -> Method:
@@ -169,19 +268,19 @@ def gei_raw(profile: str) -> Method:
 
 def gait_stripes(profile: str) -> Method:
     """The earlier method that the paper compares with; as there, shadows are not normalised."""
-    return Method((_segment(profile), ShadowStripes()), NearestNeighbour(), views=2)
+    return Method((first_stage(profile), ShadowStripes()), NearestNeighbour(), views=2)
 
 
 def body_gei(profile: str) -> Method:
     """The ordinary gait energy image, of the body. It needs no shadow."""
-    return Method((_segment(profile), BodyEnergy()), FisherCentroids(), views=2)
+    return Method((first_stage(profile), BodyEnergy()), FisherCentroids(), views=2)
 
 
 def gei_deskew(profile: str) -> Method:
     """Not from the paper: shear each cycle upright, wherever the shadow falls."""
-    return gei_tilt(profile).with_settings(split="any", normalisation="deskew")
+    return gei_tilt(profile).with_settings(normalisation="deskew")
 
 
 def gei_homography(profile: str) -> Method:
     """Not from the paper: one homography from the paths of feet and head, for any shadow."""
-    return gei_tilt(profile).with_settings(split="any", normalisation="homography")
+    return gei_tilt(profile).with_settings(normalisation="homography")

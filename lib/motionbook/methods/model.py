@@ -22,7 +22,7 @@ from motionbook.storage import atomic, digest
 
 FORMAT = 2
 #: Settings that came after format 1, each with the value that keeps such a model's answers.
-FORMAT_1_SETTINGS: dict[str, Any] = {"bars": False}
+FORMAT_1_SETTINGS: dict[str, Any] = {"bars": False, "studio": True}
 
 
 @dataclass(frozen=True)

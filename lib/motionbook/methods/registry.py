@@ -111,6 +111,12 @@ METHODS = {
         PAPER,
         "The shadow paper with our repairs: a walker and a sun shadow, seen from above.",
     ),
+    "gei-paper": Entry(
+        "motionbook.methods.gait:gei_paper",
+        "gait",
+        PAPER,
+        "The shadow paper as written, on a median background. It shows what our repairs gain.",
+    ),
     "gei-raw": Entry(
         "motionbook.methods.gait:gei_raw",
         "gait",
@@ -140,6 +146,18 @@ METHODS = {
         "gait",
         BEYOND,
         "gei-deskew with perspective too, for walks of several cycles.",
+    ),
+    "walker": Entry(
+        "motionbook.methods.walker:walker",
+        "gait",
+        BEYOND,
+        "Our best for real walkers, from video or silhouettes, side-on or head-on, with no sun.",
+    ),
+    "background-only": Entry(
+        "motionbook.methods.walker:background_only",
+        "gait",
+        CONTROL,
+        "It sees the empty scene alone, so what it scores, the place gave away.",
     ),
 }
 

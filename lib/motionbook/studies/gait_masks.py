@@ -21,7 +21,7 @@ from motionbook.gait.split import (
     split_below,
     split_by_shade,
 )
-from motionbook.methods.gait import WORKING_SIDE, Segment
+from motionbook.methods.gait import LARGEST_SIDE, Segment
 from motionbook.video.base import Video
 
 Rows = list[dict[str, Any]]
@@ -32,7 +32,7 @@ WALKING = range(989, 1150)
 
 def silhouettes_of(video: Video, profile: str, background: str = "median") -> list[Silhouette]:
     """What the gait methods' first stage makes of a video, through their cache."""
-    return unpack(features_of(video, [Segment(WORKING_SIDE[profile], background)]).load())
+    return unpack(features_of(video, [Segment(LARGEST_SIDE[profile], background)]).load())
 
 
 def overlap(found: Sequence[Silhouette], truth: Sequence[Silhouette]) -> float:

@@ -1,0 +1,90 @@
+"""Follow each figure from frame to frame, so that two people never make one answer."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from motionbook.errors import UnusableRecording
+from motionbook.gait.passes import FPS, SMALLEST_WALKER
+from motionbook.gait.silhouette import Silhouette
+
+LONGEST_GAP = 4  # frames for which a figure may vanish and still be the same one
+RIVAL = 0.6  # of the walker's height: a smaller figure is someone in the distance
+
+SEVERAL = "several people are in view, and it is not plain which is the walker; film one at a time"
+
+#: One figure's silhouettes, by the number of the frame.
+Track = dict[int, Silhouette]
+
+
+def gaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The room across and down between (N, 4) and (M, 4) boxes: (N, M, 2). Overlap is negative."""
+    a, b = boxes[:, None], others[None]
+    ends = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    return np.maximum(a[..., :2], b[..., :2]) - ends
+
+
+def figures(silhouette: Silhouette) -> list[Silhouette]:
+    """A frame's foreground as separate figures, largest first.
+
+    Pieces that nearly touch are one figure: a head above a grey shirt, or a shadow by a shoe.
+    """
+    if silhouette.area < SMALLEST_WALKER:
+        return []
+    count, pieces, statistics, _ = cv2.connectedComponentsWithStats(silhouette.crop)
+    if count == 2:
+        return [silhouette]
+    boxes, areas = statistics[1:, :4], statistics[1:, 4]
+    near = (gaps(boxes, boxes) < np.sqrt(areas.max()) * np.array([0.1, 1.2])).all(axis=-1)
+    owner = np.append(-1, np.linalg.matrix_power(near, count).argmax(axis=1))[pieces]
+    found = [silhouette.part(owner == each) for each in np.unique(owner[owner >= 0])]
+    return sorted(found, key=lambda figure: -figure.area)
+
+
+def tracks(walk: Sequence[Silhouette]) -> list[Track]:
+    """Link each figure to the track whose latest box it overlaps most, or start a new track."""
+    every: list[Track] = []
+    recent: list[Track] = []
+    for time, silhouette in enumerate(walk):
+        recent = [track for track in recent if time - next(reversed(track)) <= LONGEST_GAP + 1]
+        for figure in figures(silhouette):
+            free = [track for track in recent if time not in track]
+            boxes = np.reshape([next(reversed(track.values())).box for track in free], (-1, 4))
+            shared = (-gaps(np.array([figure.box]), boxes)[0]).clip(0).prod(axis=-1)
+            if shared.any():
+                free[shared.argmax()][time] = figure
+            else:
+                every.append({time: figure})
+                recent.append(every[-1])
+    return every
+
+
+def is_rival(figure: Silhouette, walker: Silhouette) -> bool:
+    """Whether a figure could as well be the walker: it is nearly as large, and is no shadow."""
+    solid = figure.area - int(figure.shade.sum())
+    is_large = figure.area > RIVAL**2 * walker.area and figure.box[3] > RIVAL * walker.box[3]
+    return is_large and solid > figure.area / 4 and not walker.is_cut
+
+
+def lone_walker(walk: Sequence[Silhouette]) -> list[Silhouette]:
+    """The walk with only its chief figure left in it, and that figure's short gaps bridged.
+
+    It is refused if other figures of a like size share the picture for half a second.
+    """
+    alone = [silhouette.part(0 * silhouette.crop) for silhouette in walk]
+    found = sorted(tracks(walk), key=lambda track: sum(s.area for s in track.values()))
+    if not found:
+        return alone
+    *others, walker = found
+    crowded = {
+        time
+        for track in others
+        for time, figure in track.items()
+        if time in walker and is_rival(figure, walker[time])
+    }
+    if len(crowded) >= FPS // 2:
+        raise UnusableRecording(SEVERAL)
+    for time in range(min(walker), max(walker) + 1):
+        alone[time] = walker.get(time, alone[time - 1])
+    return alone
