@@ -123,6 +123,12 @@ def test_two_people_who_cross_are_refused(name):
         features(name, bodies() | bodies()[:, :, ::-1])
 
 
+def test_two_whose_shadows_join_them_are_refused():
+    together = np.array([body | shadow for body, shadow in scene(sun_azimuth=60).masks()])
+    with pytest.raises(UnusableRecording, match="several people"):
+        features("walker", together | np.roll(together, (8, 24), axis=(1, 2)))
+
+
 def test_a_small_figure_in_the_distance_changes_nothing():
     tall = np.pad(bodies(), ((0, 0), (60, 0), (0, 0)))
     both = tall.copy()

@@ -82,6 +82,8 @@ def evenly_exposed(samples: np.ndarray) -> np.ndarray:
     """(T, H, W, 3) samples, each brought to the exposure of the typical one."""
     gains = np.array([gain(sample, samples[0]) for sample in samples])
     gains /= np.median(gains)
+    if np.ptp(gains) < 0.04:  # within the noise
+        return samples
     return np.array([cv2.convertScaleAbs(s, alpha=1 / g) for s, g in zip(samples, gains)])
 
 

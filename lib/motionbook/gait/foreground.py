@@ -30,9 +30,12 @@ def choose_threshold(differences: np.ndarray) -> float:
 
 def large_pieces(mask: np.ndarray, share: float) -> np.ndarray:
     """The connected pieces of an (H, W) mask that have at least `share` of the largest's area."""
-    _, pieces, statistics, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    areas = statistics[1:, cv2.CC_STAT_AREA]
-    return np.append(False, areas >= share * areas.max(initial=0)).take(pieces)
+    count, pieces = cv2.connectedComponents(mask.astype(np.uint8))
+    inside = pieces > 0
+    if count > 2:
+        areas = np.bincount(pieces[inside])
+        inside[inside] = (areas >= share * areas.max())[pieces[inside]]
+    return inside
 
 
 def clean(mask: np.ndarray) -> np.ndarray:
@@ -65,7 +68,8 @@ def are_silhouettes(samples: np.ndarray) -> bool:
 
 
 def _is_grey(pixels: np.ndarray) -> np.ndarray:
-    return (pixels.max(axis=-1) >= 8) & (pixels.min(axis=-1) <= 247)
+    red, green, blue = np.moveaxis(pixels, -1, 0)
+    return ((red >= 8) | (green >= 8) | (blue >= 8)) & ((red < 248) | (green < 248) | (blue < 248))
 
 
 def background_samples(frames: Iterable[np.ndarray], background: str) -> np.ndarray:

@@ -40,9 +40,10 @@ def shadow_measures(
     return reach / height, gap / height, miss / height, figure.shade[y, x].mean()
 
 
-def check_on_ground(figures: Walk, bodies: Walk, shadows: Walk, line: Line) -> None:
+def check_on_ground(figures: Walk, shadows: Walk, line: Line) -> None:
     """Refuse shadows that are a smudge, a part of the body, or apart from the feet."""
-    some = list(zip(figures, bodies, shadows))[:: max(1, len(figures) // 16)]
+    few = np.s_[:: max(1, len(figures) // 12)]
+    some = zip(figures[few], split_any_way(figures[few], line)[0], shadows[few])
     measures = [shadow_measures(f, b, s, line) for f, b, s in some if min(b.area, s.area) > 2]
     if not measures:
         raise UnusableRecording(NO_SHADOW)
@@ -56,10 +57,12 @@ def check_on_ground(figures: Walk, bodies: Walk, shadows: Walk, line: Line) -> N
 
 def whole_shadows(figures: Walk, shadows: Walk, line: Line) -> Walk:
     """The longest stretch of a pass's `shadows` that is in view, if they are real ones."""
-    bodies = split_any_way(figures, line)[0]
-    check_on_ground(figures, bodies, shadows, line)
-    whole, walker = whole_frames(shadows), whole_frames(bodies)
-    if len(whole) < SHORTEST_CYCLE <= len(walker):
+    check_on_ground(figures, shadows, line)
+    whole = whole_frames(shadows)
+    if len(whole) >= 1.5 * SHORTEST_CYCLE:
+        return whole
+    walker = whole_frames(split_any_way(figures, line)[0])
+    if len(whole) < 0.6 * len(walker):
         raise UnusableRecording(
             f"the shadow runs out of the picture: the walker is in view for "
             f"{len(walker) / FPS:.1f} s, but all of the shadow for only {len(whole) / FPS:.1f} s; "

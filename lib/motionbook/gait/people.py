@@ -32,9 +32,9 @@ def figures(silhouette: Silhouette) -> list[Silhouette]:
     """
     if silhouette.area < SMALLEST_WALKER:
         return []
-    count, pieces, statistics, _ = cv2.connectedComponentsWithStats(silhouette.crop)
-    if count == 2:
+    if cv2.connectedComponents(silhouette.crop)[0] == 2:
         return [silhouette]
+    count, pieces, statistics, _ = cv2.connectedComponentsWithStats(silhouette.crop)
     boxes, areas = statistics[1:, :4], statistics[1:, 4]
     near = (gaps(boxes, boxes) < np.sqrt(areas.max()) * np.array([0.1, 1.2])).all(axis=-1)
     owner = np.append(-1, np.linalg.matrix_power(near, count).argmax(axis=1))[pieces]
@@ -67,12 +67,25 @@ def is_rival(figure: Silhouette, walker: Silhouette) -> bool:
     return is_large and solid > figure.area / 4 and not walker.is_cut
 
 
+def is_a_pair(figure: Silhouette) -> bool:
+    """Whether one figure is two people abreast: two tall trunks, with low ground between them."""
+    columns = (figure.crop > figure.shade).sum(axis=0)
+    height = columns.max()
+    trunks = np.flatnonzero(columns > RIVAL * height)
+    if len(trunks) < 2 or figure.is_cut:
+        return False
+    split = np.diff(trunks).argmax() + 1
+    between = columns[trunks[split - 1] : trunks[split]]
+    narrower = min(split, len(trunks) - split)
+    return bool(len(between) > height / 5 and between.min() < height / 4 and narrower > height / 20)
+
+
 def lone_walker(walk: Sequence[Silhouette]) -> list[Silhouette]:
     """The walk with only its chief figure left in it, and that figure's short gaps bridged.
 
     It is refused if other figures of a like size share the picture for half a second.
     """
-    alone = [silhouette.part(0 * silhouette.crop) for silhouette in walk]
+    alone = [silhouette.replaced(np.empty((0, 0), bool)) for silhouette in walk]
     found = sorted(tracks(walk), key=lambda track: sum(s.area for s in track.values()))
     if not found:
         return alone
@@ -83,6 +96,7 @@ def lone_walker(walk: Sequence[Silhouette]) -> list[Silhouette]:
         for time, figure in track.items()
         if time in walker and is_rival(figure, walker[time])
     }
+    crowded |= {time for time, figure in walker.items() if is_a_pair(figure)}
     if len(crowded) >= FPS // 2:
         raise UnusableRecording(SEVERAL)
     for time in range(min(walker), max(walker) + 1):

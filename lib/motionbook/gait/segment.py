@@ -55,7 +55,7 @@ def segment(
             samples = background_samples(frames, background)
         samples = evenly_exposed(samples)
     subtract = Subtractor(samples, background)
-    mend = None if studio else Mender(subtract, samples[::3])
+    mend = None if studio else Mender(subtract, samples[::4])
 
     def look(frame: np.ndarray, seen: Box | None = None) -> tuple[Silhouette, Cues | None]:
         mask, behind = subtract(frame)

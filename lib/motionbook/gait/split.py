@@ -23,7 +23,7 @@ NO_SHADOW = (
     "film in direct sun, or use a method that needs no shadow"
 )
 ALONG = (
-    "the shadow lies along the walk, where it shows no stride; "
+    "the shadow lies nearly along the walk, where it shows little of the stride; "
     "have the walker cross the sun's direction"
 )
 BEHIND = "the shadow falls behind the body; film from the side that it falls to, or set split=any"
