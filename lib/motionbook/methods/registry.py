@@ -99,6 +99,12 @@ METHODS = {
         BEYOND,
         "rhythm, with the meter of a drum on the sound track.",
     ),
+    "dancer": Entry(
+        "motionbook.methods.dancer:dancer",
+        "dance",
+        BEYOND,
+        "Any dance or action: it learns how far to trust trajectories, speeds and rhythm.",
+    ),
     "xclip": Entry(
         "motionbook.methods.xclip:xclip",
         "dance",
