@@ -65,3 +65,11 @@ def test_an_environment_is_made_again_only_if_it_is_unfit(make, tmp_path, pip, a
     done = make((3, 13), "--dry-run", *arguments)
     assert done.returncode == 0, done.stderr
     assert ("venv --clear" in done.stdout) == ("pip install" in done.stdout) == remade
+
+
+@pytest.mark.skipif(not (PROJECT / ".git").exists(), reason="needs a clone")
+def test_tracked_paths_are_short_enough_for_windows():
+    """Windows allows 260 characters, with the user's folders and a build's copies of the files."""
+    tracked = subprocess.check_output(["git", "ls-files"], cwd=PROJECT, text=True).splitlines()
+    assert tracked
+    assert [path for path in tracked if len(path) > 100] == []

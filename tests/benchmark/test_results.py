@@ -77,7 +77,9 @@ def test_the_recorded_controls_are_at_chance(control):
 
 
 def test_the_readme_repeats_the_records():
-    rows = re.findall(r"`([\w-]+)`: .*?\| (\d+% \(\S+\))", (PROJECT / "README.md").read_text())
+    rows = re.findall(
+        r"`([\w-]+)`: .*?\| (\d+% \(\S+\))", (PROJECT / "README.md").read_text("utf-8")
+    )
     assert len(rows) == 5
     where = {"dataset": ["circle-dances", "shadow-walks"], "protocol": ["three-fold", "cross-view"]}
     for method, stated in rows:

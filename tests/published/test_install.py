@@ -31,5 +31,7 @@ def test_an_installed_copy_runs_its_own_notebooks(source, only, tmp_path):
     assert done.returncode == 0, done.stderr
     assert "Leaving out weizmann4" in done.stderr
     # Only an installed copy writes to the current folder; the checkout writes to itself.
-    rows = list(csv.DictReader((tmp_path / "_build/results/results.csv").read_text().splitlines()))
+    rows = list(
+        csv.DictReader((tmp_path / "_build/results/results.csv").read_text("utf-8").splitlines())
+    )
     assert ("circle-dances", "dt-sum") in {(row["dataset"], row["method"]) for row in rows}

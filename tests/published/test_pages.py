@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 from motionbook.storage import PROJECT, cache_dir, data_dir
 
 HTML = PROJECT / "_build" / "html"
-TOC = (PROJECT / "_toc.yml").read_text()
+TOC = (PROJECT / "_toc.yml").read_text("utf-8")
 PAGES = re.findall(r"(?:file|root): (\S+)", TOC)
 
 FAULTS = """async () => {

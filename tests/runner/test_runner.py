@@ -55,7 +55,7 @@ def test_one_failure_stops_nothing_and_a_rerun_skips_what_is_done(
     assert status == 1
     assert "single-frame_three-fold_smoke_seed0.ipynb failed: ZeroDivisionError" in err
     assert "Leaving out weizmann4" in err
-    [row] = csv.DictReader((out / "results.csv").read_text().splitlines())
+    [row] = csv.DictReader((out / "results.csv").read_text("utf-8").splitlines())
     assert (row["shuffle"], row["total"]) == ("True", "12")
     assert nbformat.read(out / f"{row['name']}.ipynb", 4).cells[-1].outputs
 
@@ -63,7 +63,9 @@ def test_one_failure_stops_nothing_and_a_rerun_skips_what_is_done(
     assert "0 to run; 1 already done" in motionbook(*again)[2]
     (out / f"{row['name']}.json").write_text("{ damaged")
     assert motionbook(*again)[0] == 0
-    assert json.loads((out / f"{row['name']}.json").read_text())["correct"] == int(row["correct"])
+    assert json.loads((out / f"{row['name']}.json").read_text("utf-8"))["correct"] == int(
+        row["correct"]
+    )
 
 
 def test_a_killed_run_resumes_beside_another_with_the_same_results(swings, cache, monkeypatch):
@@ -124,13 +126,13 @@ def test_a_run_is_at_home_among_the_users_own_files_and_kernels(tmp_path, motion
     )
     status, _, err = motionbook("run", "--grid", tmp_path / "grid.toml", "--out", out)
     assert status == 0, err
-    rows = csv.DictReader((out / "results.csv").read_text().splitlines())
+    rows = csv.DictReader((out / "results.csv").read_text("utf-8").splitlines())
     assert sorted((row["method"], row["changes"], row["total"]) for row in rows) == [
         ("idea.py:mine", "", "12"),
         ("idea.py:mine", "C=5.0", "12"),
         ("streaklines", "words=8 classes=2", "6"),
     ]
-    assert "3 to run" in (out / "motionbook.log").read_text()
+    assert "3 to run" in (out / "motionbook.log").read_text("utf-8")
 
 
 def test_a_run_is_not_done_once_its_data_or_dependencies_change(tmp_path, monkeypatch):
@@ -150,7 +152,7 @@ def test_a_build_leaves_anothers_pages_alone(name, tmp_path, motionbook, monkeyp
     write_text(tmp_path / name / "index.html", "mine")
     status, _, err = motionbook("build")
     assert (status, "was not made by motionbook" in err) == (1, True)
-    assert (tmp_path / name / "index.html").read_text() == "mine"
+    assert (tmp_path / name / "index.html").read_text("utf-8") == "mine"
 
 
 def test_a_killed_worker_gets_one_line():
