@@ -6,10 +6,12 @@ parts:
     chapters:
       - file: notebooks/foundations/video-as-array
       - file: notebooks/foundations/optical-flow
+      - file: notebooks/foundations/classifiers
       - file: notebooks/foundations/honest-evaluation
   - caption: Folk dances
     numbered: 1
     chapters:
+      - file: notebooks/dance/dances
       - file: notebooks/dance/trajectories
       - file: notebooks/dance/descriptors
       - file: notebooks/dance/bag-of-words
