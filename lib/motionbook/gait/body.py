@@ -12,7 +12,7 @@ from motionbook.gait.energy import ROWS, draw, shift
 from motionbook.gait.passes import FPS, centres, heights, is_head_on, travel, whole_frames
 from motionbook.gait.shade import standing
 from motionbook.gait.silhouette import Silhouette
-from motionbook.gait.split import find_bodies
+from motionbook.gait.split import find_bodies, is_shaded, split_by_shade
 
 Walk = Sequence[Silhouette]
 
@@ -30,7 +30,14 @@ def off_the_floor(body: Silhouette) -> Silhouette:
 
 def whole_bodies(walk: Walk, split: str = "any") -> Walk:
     """The bodies of one pass, for as long as they are in view from head to foot."""
-    bodies = whole_frames([off_the_floor(b) for b in find_bodies(walk, split)], graze=FPS // 2)
+    check_length(walk)
+    across, down = np.ptp(centres(walk), axis=0)
+    if is_head_on(walk) or down > across:
+        # The feet line would run up through the body, so only the marks can part off a shadow.
+        bodies = split_by_shade(walk)[0] if is_shaded(walk) else walk
+    else:
+        bodies = find_bodies(walk, split)
+    bodies = whole_frames([off_the_floor(body) for body in bodies], graze=FPS // 2)
     check_length(bodies)
     return bodies
 

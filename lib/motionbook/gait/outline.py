@@ -39,13 +39,17 @@ def relit(frame: np.ndarray, behind: np.ndarray, size: float) -> np.ndarray:
     return cv2.multiply(behind, cv2.merge([light] * 3), dtype=cv2.CV_8U)
 
 
-def with_faint_parts(sure: np.ndarray, faint: np.ndarray) -> np.ndarray:
-    """An (H, W) mask of `sure` pixels, with the patches of `faint` ones that touch it.
+def with_faint_parts(sure: np.ndarray, faint: np.ndarray, size: float) -> np.ndarray:
+    """An (H, W) mask of `sure` pixels, with the upright patches of `faint` ones that touch it.
 
-    Every sure edge has a faint rim. That is no patch, so it is left out.
+    Every sure edge has a faint rim. That is too thin for a patch, and a smudge on the floor is too
+    flat for one.
     """
     beyond = faint & ~cv2.dilate(sure.view(np.uint8), _SQUARE).view(bool)
-    patches = cv2.dilate(cv2.erode(beyond.view(np.uint8), _SQUARE), _SQUARE, iterations=2)
+    stroke = np.ones((2 * max(1, round(0.1 * size)) + 1, 3), np.uint8)
+    patches = cv2.dilate(
+        cv2.morphologyEx(beyond.view(np.uint8), cv2.MORPH_OPEN, stroke), _SQUARE, iterations=2
+    )
     both = sure | (faint & patches.view(bool))
     count, pieces = cv2.connectedComponents(both.view(np.uint8))
     return (np.bincount(pieces[sure], minlength=count) > 0).take(pieces)
@@ -108,10 +112,11 @@ class Mender:
         area = soft = mended = 0
         for mask, frame, behind, differences in zip(map(clean, masks), samples, behinds, smooth):
             if mask.any():
-                box, _ = surroundings(mask)
+                box, size = surroundings(mask)
                 area += int(mask.sum())
                 soft += soft_area(mask, frame, behind, self.threshold)
-                mended += with_faint_parts(mask[box], differences[box] > self.faint[box]).sum()
+                faint = differences[box] > self.faint[box]
+                mended += int(with_faint_parts(mask[box], faint, size).sum())
         self.soft, self.ragged = soft > SOFT * area, mended > (1 + RAGGED) * area
 
     def __call__(self, mask: np.ndarray, frame: np.ndarray, behind: np.ndarray) -> np.ndarray:
@@ -125,6 +130,7 @@ class Mender:
             sure = clean(differences > self.threshold)
         else:
             differences, sure = difference(frame, behind), mask[box]
+        faint = cv2.blur(differences, (3, 3)) > self.faint[box]
         mended = np.zeros_like(mask)
-        mended[box] = clean(with_faint_parts(sure, cv2.blur(differences, (3, 3)) > self.faint[box]))
+        mended[box] = clean(with_faint_parts(sure, faint, size))
         return mended

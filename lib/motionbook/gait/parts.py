@@ -17,11 +17,12 @@ from motionbook.gait.classify import FisherCentroids
 from motionbook.gait.edges import edge_energy, pooled
 from motionbook.gait.swing import step_rate, swing_images
 
-#: Where each part is in a :func:`signature`, and the weight of its verdict.
+#: Where each part is in a :func:`signature`, and the weight of its verdict. Clothes change
+#: the legs least.
 PARTS = {
     "head": (np.s_[:12, :4], 1.0),
     "trunk": (np.s_[:12, 4:10], 1.0),
-    "legs": (np.s_[:12, 10:], 1.0),
+    "legs": (np.s_[:12, 10:], 2.0),
     "swing": (np.s_[12:16, :], 0.5),
     "pace": (np.s_[16, :1, :1], 0.1),
 }

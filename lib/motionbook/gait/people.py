@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from motionbook.errors import UnusableRecording
-from motionbook.gait.passes import FPS, SMALLEST_WALKER
+from motionbook.errors import UnusableRecording, remark
+from motionbook.gait.passes import FPS, SHORTEST_CYCLE, SMALLEST_WALKER
 from motionbook.gait.silhouette import Silhouette
 
 LONGEST_GAP = 4  # frames for which a figure may vanish and still be the same one
@@ -60,6 +60,11 @@ def tracks(walk: Sequence[Silhouette]) -> list[Track]:
     return every
 
 
+def prominence(track: Track) -> tuple[bool, int]:
+    """What makes a figure the walker: first that it stays for a cycle, and then that it is near."""
+    return len(track) >= SHORTEST_CYCLE, sum(figure.area**2 for figure in track.values())
+
+
 def is_rival(figure: Silhouette, walker: Silhouette) -> bool:
     """Whether a figure could as well be the walker: it is nearly as large, and is no shadow."""
     solid = figure.area - int(figure.shade.sum())
@@ -86,7 +91,7 @@ def lone_walker(walk: Sequence[Silhouette]) -> list[Silhouette]:
     It is refused if other figures of a like size share the picture for half a second.
     """
     alone = [silhouette.replaced(np.empty((0, 0), bool)) for silhouette in walk]
-    found = sorted(tracks(walk), key=lambda track: sum(s.area for s in track.values()))
+    found = sorted(tracks(walk), key=prominence)
     if not found:
         return alone
     *others, walker = found
@@ -99,6 +104,8 @@ def lone_walker(walk: Sequence[Silhouette]) -> list[Silhouette]:
     crowded |= {time for time, figure in walker.items() if is_a_pair(figure)}
     if len(crowded) >= FPS // 2:
         raise UnusableRecording(SEVERAL)
+    if others and prominence(others[-1]) > (True, prominence(walker)[1] / 3):
+        remark("figures cross the picture more than once, and only the clearest crossing was used")
     for time in range(min(walker), max(walker) + 1):
         alone[time] = walker.get(time, alone[time - 1])
     return alone

@@ -140,9 +140,14 @@ def find_bodies(walk: Sequence[Silhouette], split: str = "below") -> Sequence[Si
     return _with_shadows(walk) if problem else split_below(walk, line)[0]
 
 
+def is_shaded(walk: Sequence[Silhouette]) -> bool:
+    """Whether over a fifth of the figure is marked as shade: more than grey clothes give."""
+    return sum(int(s.shade.sum()) for s in walk) > sum(s.area for s in walk) / 5
+
+
 def _with_shadows(walk: Sequence[Silhouette]) -> Sequence[Silhouette]:
-    """Figures that could not be split, with a remark if a fifth of them looks like shadow."""
-    if sum(np.count_nonzero(s.shade) for s in walk) > sum(s.area for s in walk) / 5:
+    """Figures that could not be split, with a remark if they seem to have a shadow."""
+    if is_shaded(walk):
         remark("the shadow could not be cut from the body, so the two were taken together")
     return walk
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from motionbook.errors import UnusableRecording
 
-STILL = 0.25  # pixels: a camera that never strays further needs no registration
+STILL = 0.15  # pixels as tracked: a camera that never strays further needs no registration
 CONTRAST = 8  # by which fine detail is amplified
 PLAIN = 3  # grey levels: detail that changes by less does no harm
 FURTHEST = 0.25  # of the frame's width or height: how far the view may stray from the reference
@@ -58,9 +58,9 @@ class Reference:
         )[0]  # fmt: skip
 
     def drift(self, frame: np.ndarray) -> float:
-        """How far the typical corner is from its place, in the frame's pixels."""
+        """How far the typical corner is from its place, in pixels as tracked."""
         moves = np.linalg.norm(self.follow(frame) - self.corners, axis=1)
-        return self.scale * float(np.median(moves))
+        return float(np.median(moves))
 
     def change(self, frame: np.ndarray) -> float:
         """How much the detail differs at a typical pixel, in grey levels, with noise smoothed."""
