@@ -24,13 +24,55 @@ def pyramid_sizes(width: int, height: int, levels: int = 8) -> list[tuple[int, i
 
 
 def flow_pyramids(frames: Iterable[np.ndarray]) -> Iterator[list[np.ndarray]]:
-    """For each pair of successive (H, W) grey frames, yield each level's flow, finest first."""
+    """For each pair of successive (H, W) grey frames, yield each level's flow, finest first.
+
+    Parameters
+    ----------
+    frames : iterable of (H, W) arrays
+        Grey levels from 0 to 255. Each is expanded only once.
+
+    Yields
+    ------
+    flows : list of (2, h, w) float32 arrays
+        A level's flow is in that level's own pixels.
+
+    Notes
+    -----
+    The chapter *Optical flow* explains it.
+
+    Examples
+    --------
+    >>> [flow.shape for flow in next(flow_pyramids(np.zeros((2, 48, 64))))]
+    [(2, 48, 64), (2, 34, 45)]
+    """
     for before, after in pairwise(map(expand_pyramid, frames)):
         yield coarse_to_fine(before, after)
 
 
 def optical_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """The (2, H, W) flow between two (H, W) grey frames with values from 0 to 255."""
+    """The (2, H, W) flow between two (H, W) grey frames with values from 0 to 255.
+
+    Parameters
+    ----------
+    before, after : (H, W) array
+        The two frames.
+
+    Returns
+    -------
+    flow : (2, H, W) float32 array
+        The displacement d = (u, v) of each pixel of `before`.
+
+    Notes
+    -----
+    The chapter *Optical flow* explains it.
+
+    Examples
+    --------
+    >>> before = cv2.GaussianBlur(np.random.default_rng(0).uniform(0, 255, (64, 64)), (0, 0), 1.5)
+    >>> flow = optical_flow(before, np.roll(before, 2, axis=1))
+    >>> round(np.median(flow[0])), round(np.median(flow[1]))
+    (2, 0)
+    """
     if before.shape != after.shape or before.ndim != 2:
         raise ValueError(f"need two grey frames of one size, not {before.shape}, {after.shape}")
     return coarse_to_fine(expand_pyramid(before), expand_pyramid(after))[0]

@@ -126,7 +126,30 @@ PROTOCOLS: dict[str, Callable[[Sequence[Recording]], list[Fold]]] = {
 
 
 def make_folds(recordings: Sequence[Recording], protocol: str) -> list[Fold]:
-    """A protocol's folds, refused if a group leaks or a tested class has nothing to learn from."""
+    """A protocol's folds, refused if a group leaks or a tested class has nothing to learn from.
+
+    Parameters
+    ----------
+    recordings : sequence of Recording
+        The whole set. No video is read.
+    protocol : str
+        A key of ``PROTOCOLS``, such as ``three-fold``.
+
+    Returns
+    -------
+    folds : list of Fold
+        Each holds indices into `recordings`.
+
+    Notes
+    -----
+    The chapter *How to evaluate honestly* explains it.
+
+    Examples
+    --------
+    >>> six = [Recording(name, None, name[0], name) for name in "a1 a2 a3 b1 b2 b3".split()]
+    >>> [fold.test for fold in make_folds(six, "three-fold")]
+    [(0, 3), (1, 4), (2, 5)]
+    """
     if protocol not in PROTOCOLS:
         raise InputError(f"no protocol is called {protocol!r}; choose from {', '.join(PROTOCOLS)}")
     labels = {recording.label for recording in recordings}

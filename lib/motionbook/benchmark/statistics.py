@@ -37,6 +37,27 @@ def wilson_interval(rate: float, recordings: int) -> tuple[float, float]:
     """The 95% Wilson interval of a rate measured on so many recordings.
 
     Several decisions from one recording count as one, which can only widen the interval.
+
+    Parameters
+    ----------
+    rate : float
+        The measured share that was right, from 0 to 1.
+    recordings : int
+        The n of the standard error.
+
+    Returns
+    -------
+    low, high : float
+        The least and the greatest true rate p within 1.96 standard errors of `rate`.
+
+    Notes
+    -----
+    The chapter *How to evaluate honestly* explains it.
+
+    Examples
+    --------
+    >>> [round(end, 2) for end in wilson_interval(5 / 13, 13)]
+    [0.18, 0.64]
     """
     z = stats.norm.ppf(0.975)
     weight = z**2 / recordings
@@ -50,6 +71,25 @@ def paired_test(first: ArrayLike, second: ArrayLike) -> float:
 
     Only the recordings on which they differ carry evidence. For scores of 0 and 1 this is
     McNemar's exact test.
+
+    Parameters
+    ----------
+    first, second : (N,) arrays
+        Each method's score on each recording, in the same order.
+
+    Returns
+    -------
+    p : float
+        How often coin tosses would split those recordings at least as unevenly.
+
+    Notes
+    -----
+    The chapter *How to evaluate honestly* explains it.
+
+    Examples
+    --------
+    >>> round(paired_test([1, 1, 1, 1, 0], [1, 0, 0, 0, 0]), 6)
+    0.25
     """
     difference = np.subtract(first, second, dtype=float)
     wins, losses = int((difference > 0).sum()), int((difference < 0).sum())
@@ -57,12 +97,57 @@ def paired_test(first: ArrayLike, second: ArrayLike) -> float:
 
 
 def above_chance(rate: float, recordings: int, chance: float) -> float:
-    """The probability that guessing does at least this well."""
+    """The probability that guessing does at least this well.
+
+    Parameters
+    ----------
+    rate : float
+        The measured share that was right. It is rounded to a whole number of recordings.
+    recordings : int
+        How many were tested.
+    chance : float
+        The probability that one guess is right.
+
+    Returns
+    -------
+    p : float
+        The upper tail of the binomial distribution.
+
+    Notes
+    -----
+    The chapter *How to evaluate honestly* explains it.
+
+    Examples
+    --------
+    >>> round(above_chance(1.0, recordings=3, chance=0.5), 6)
+    0.125
+    """
     return float(stats.binom.sf(round(rate * recordings) - 1, recordings, chance))
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
-    """Holm's correction: p-values that allow for the number of comparisons made."""
+    """Holm's correction: p-values that allow for the number of comparisons made.
+
+    Parameters
+    ----------
+    p_values : (m,) array
+        One for each comparison, in any order.
+
+    Returns
+    -------
+    corrected : (m,) array
+        In the same order. The smallest is multiplied by m, the next by m - 1, and so on, and none
+        ends below one that was smaller, or above 1.
+
+    Notes
+    -----
+    The chapter *How to evaluate honestly* explains it.
+
+    Examples
+    --------
+    >>> holm([0.04, 0.01, 0.3]).round(2).tolist()
+    [0.08, 0.03, 0.3]
+    """
     p = np.asarray(p_values, dtype=float)
     order = np.argsort(p)
     adjusted = np.empty_like(p)

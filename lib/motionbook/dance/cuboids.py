@@ -12,6 +12,27 @@ def pixel_cuboids(frames: Iterable[np.ndarray], side: int, duration: int) -> Ite
     """Yield (N, F, side²) cuboids that tile the middle of each run of `duration` (H, W) frames.
 
     A cuboid shrinks to fit a smaller frame, or a clip shorter than one run.
+
+    Parameters
+    ----------
+    frames : iterable of (H, W) arrays
+        Grey frames.
+    side, duration : int
+        A cuboid's size in pixels and in frames. The paper has 60 and 50.
+
+    Yields
+    ------
+    cuboids : (N, F, side²) array
+        The cuboids of one run, row by row.
+
+    Notes
+    -----
+    The chapter *Video as a dynamic system* explains it.
+
+    Examples
+    --------
+    >>> [run.shape for run in pixel_cuboids(np.zeros((10, 8, 12)), side=4, duration=5)]
+    [(6, 5, 16), (6, 5, 16)]
     """
     stream, first = iter(frames), True
     while (run := list(islice(stream, duration))) and (first or len(run) == duration):
@@ -36,6 +57,36 @@ def word_cuboids(
 
     Track k of `rows` has word ``indices[k]``, and counts where it is in each frame that it spans.
     A cuboid starts every `stride` frames. One that no track enters is left out.
+
+    Parameters
+    ----------
+    rows : (N, 436) array
+        Trajectories. Tracks of another length have another number of columns.
+    indices : (N,) int array
+        The word of each.
+    words : int
+        The paper's K.
+    side, duration : int
+        A cuboid's size in pixels and in frames. The paper has 120 and 50.
+    stride : int
+        The frames from the start of one cuboid to the start of the next.
+
+    Yields
+    ------
+    cuboid : (F, K) array
+        The histogram h(t) of each frame, or zeros where it has no track.
+
+    Notes
+    -----
+    The chapter *Systems of words* explains it.
+
+    Examples
+    --------
+    >>> rows = np.zeros((2, 436))
+    >>> rows[:, LAST_FRAME] = 15, 23
+    >>> [cuboid] = word_cuboids(rows, np.array([0, 1]), 2, side=120, duration=50, stride=10)
+    >>> cuboid[[4, 12, 20]].tolist()
+    [[1.0, 0.0], [0.5, 0.5], [0.0, 1.0]]
     """
     if len(rows) == 0:
         return

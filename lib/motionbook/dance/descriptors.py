@@ -17,7 +17,27 @@ _MEMBERS = np.tile(np.repeat(np.eye(4, dtype=np.float32), np.diff(BINS), axis=0)
 
 
 def trajectory_shape(tracks: np.ndarray) -> np.ndarray:
-    """Equation 1: the steps of (N, L + 1, 2) tracks divided by their path length, as (N, 2L)."""
+    """Equation 1: the steps of (N, L + 1, 2) tracks divided by their path length, as (N, 2L).
+
+    Parameters
+    ----------
+    tracks : (N, L + 1, 2) array
+        The points P(t) to P(t + L) of each track.
+
+    Returns
+    -------
+    shapes : (N, 2L) array
+        The paper's T: each step ΔP as x and then y, over the sum of the steps' lengths.
+
+    Notes
+    -----
+    The chapter *Dense trajectories* explains it.
+
+    Examples
+    --------
+    >>> trajectory_shape(np.array([[[0.0, 0], [3, 0], [3, 1]]])).tolist()
+    [[0.75, 0.0, 0.0, 0.25]]
+    """
     steps = np.diff(tracks, axis=1)
     length = np.maximum(path_length(tracks), np.float32(1e-12))
     return steps.reshape(len(steps), 2 * steps.shape[1]) / length[:, None]
@@ -32,8 +52,32 @@ def path_length(tracks: np.ndarray) -> np.ndarray:
 def describe_points(grey: np.ndarray, flow: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The four histograms in a window round each of (N, 2) points, in one frame.
 
-    `grey` is (H, W) and `flow` is (2, H, W). A window slides inwards at the frame's edge.
-    Returns (N, 4, 33): the cells, x slowest, by the bins that :data:`BINS` divides up.
+    A window slides inwards at the frame's edge.
+
+    Parameters
+    ----------
+    grey : (H, W) array
+        The frame, at least 32 pixels a side.
+    flow : (2, H, W) float32 array
+        From this frame to the next.
+    points : (N, 2) array
+        The windows' centres, as (x, y).
+
+    Returns
+    -------
+    histograms : (N, 4, 33) float32 array
+        For each cell, x slowest: 8 bins of HOG, 9 of HOF, 8 of MBHx and 8 of MBHy, normalised.
+
+    Notes
+    -----
+    The chapter *Describing a trajectory* explains it.
+
+    Examples
+    --------
+    >>> downwards = np.float32([np.zeros((32, 32)), np.ones((32, 32))])
+    >>> cells = describe_points(np.zeros((32, 32)), downwards, np.array([[16, 16]]))[0]
+    >>> int(cells[0, BINS[1] : BINS[2]].argmax()) * 45  # HOF's direction, in degrees
+    90
     """
     size = np.array(grey.shape[::-1])
     corners = np.clip(np.rint(points).astype(np.int64) - WINDOW // 2, 0, size - WINDOW)
@@ -57,6 +101,30 @@ def cell_histograms(grey: np.ndarray, flow: np.ndarray, corners: np.ndarray) -> 
 
     As in any integral image, a cell's sum is the total above its bottom less that above its top.
     One sweep down the frame keeps those totals for each column, and only under open windows.
+
+    Parameters
+    ----------
+    grey : (H, W) float32 array
+        The frame.
+    flow : (2, H, W) float32 array
+        From this frame to the next.
+    corners : (N, 2) int64 array
+        As (x, y). Each window must lie inside the frame.
+
+    Returns
+    -------
+    sums : (N, 4, 33) float32 array
+        The votes h in each bin of each cell, not yet normalised.
+
+    Notes
+    -----
+    The chapter *Describing a trajectory* explains it.
+
+    Examples
+    --------
+    >>> still = np.zeros((2, 32, 32), np.float32)
+    >>> cell_histograms(still[0], still, np.array([[0, 0]]))[0, :, BINS[2] - 1].tolist()
+    [256.0, 256.0, 256.0, 256.0]
     """
     height, width = grey.shape
     order = np.argsort(corners[:, 1])

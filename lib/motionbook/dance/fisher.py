@@ -36,6 +36,27 @@ def fisher_vector(points: np.ndarray, mixture: np.ndarray) -> np.ndarray:
     """The (2 K D,) gradient of (N, D) points' log-likelihood in the means and deviations.
 
     With responsibilities γ and z = (x - μ) / σ, it is Σ γ z / (N √w), and Σ γ (z² - 1) / (N √(2w)).
+
+    Parameters
+    ----------
+    points : (N, D) array
+        One recording's descriptors x.
+    mixture : (K, 1 + 2D) array
+        Each Gaussian's weight w, mean μ and variance σ².
+
+    Returns
+    -------
+    vector : (2 K D,) array
+        The pull on every mean, and then the pull on every deviation.
+
+    Notes
+    -----
+    The chapter *Improved trajectories and Fisher vectors* explains it.
+
+    Examples
+    --------
+    >>> fisher_vector(np.array([[1.0], [1.0]]), np.array([[1.0, 0, 1]])).tolist()
+    [1.0, 0.0]
     """
     weight, (mean, variance) = mixture[:, :1], np.hsplit(mixture[:, 1:], 2)
     constant = np.log(weight[:, 0]) - (np.log(variance) + mean**2 / variance).sum(axis=1) / 2
@@ -49,6 +70,26 @@ def fisher_vector(points: np.ndarray, mixture: np.ndarray) -> np.ndarray:
 
 
 def power_normalise(vector: np.ndarray) -> np.ndarray:
-    """Signed square roots, which calm bursts of one pattern, and then unit length."""
+    """Signed square roots, which calm bursts of one pattern, and then unit length.
+
+    Parameters
+    ----------
+    vector : (D,) array
+        A Fisher vector.
+
+    Returns
+    -------
+    unit : (D,) array
+        Of length 1, unless `vector` is all zeros.
+
+    Notes
+    -----
+    The chapter *Improved trajectories and Fisher vectors* explains it.
+
+    Examples
+    --------
+    >>> power_normalise(np.array([9.0, -16])).tolist()
+    [0.6, -0.8]
+    """
     rooted = np.sign(vector) * np.sqrt(np.abs(vector))
     return rooted / max(float(np.linalg.norm(rooted)), 1e-12)

@@ -15,6 +15,30 @@ def camera_homography(grey: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """The (3, 3) homography that most corners of an (H, W) frame obey as (2, H, W) flow moves them.
 
     With too few corners, or too few that agree, the camera is taken to be still.
+
+    Parameters
+    ----------
+    grey : (H, W) uint8 array
+        The earlier frame.
+    flow : (2, H, W) float32 array
+        From that frame to the next.
+
+    Returns
+    -------
+    homography : (3, 3) array
+        H, which takes (x, y, 1) in the earlier frame to its place in the later one.
+
+    Notes
+    -----
+    The chapter *Improved trajectories and Fisher vectors* explains it.
+
+    Examples
+    --------
+    >>> grey = np.random.default_rng(0).integers(0, 256, (64, 64), np.uint8)
+    >>> flow = np.full((2, 64, 64), 2, np.float32)
+    >>> flow[:, :20] = -3  # a minority moves another way
+    >>> camera_homography(grey, flow)[:2, 2].round(2).tolist()
+    [2.0, 2.0]
     """
     corners = cv2.goodFeaturesToTrack(grey, maxCorners=1000, qualityLevel=0.001, minDistance=3)
     if corners is None or len(corners) <= 50:

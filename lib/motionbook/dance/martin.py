@@ -34,7 +34,28 @@ def orthonormal_form(system: np.ndarray) -> np.ndarray:
 
 
 def subspace_angles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The n principal angles, in radians, between two systems' subspaces, smallest first."""
+    """The n principal angles, in radians, between two systems' subspaces, smallest first.
+
+    Parameters
+    ----------
+    first, second : (n + p, n) arrays
+        Stable systems, each as A on top of C.
+
+    Returns
+    -------
+    angles : (n,) array
+        The θ of the Martin distance, from 0 to π/2.
+
+    Notes
+    -----
+    The chapter *A bag of systems* explains it.
+
+    Examples
+    --------
+    >>> fading, flash = np.array([[0.5], [1]]), np.array([[0.0], [1]])
+    >>> np.degrees(subspace_angles(fading, flash)).round().tolist()
+    [30.0]
+    """
     products = inner_products(orthonormal_form(first), orthonormal_form(second))
     return np.arccos(np.clip(np.linalg.svd(products, compute_uv=False), 0, 1))
 
@@ -44,6 +65,25 @@ def martin_distances(first: np.ndarray, second: np.ndarray | None = None) -> np.
 
     Without `second`, it is between those of `first`. Pairs go in blocks, which bounds memory.
     Systems of equal but deficient rank are compared on the states that they have.
+
+    Parameters
+    ----------
+    first, second : (N, n + p, n) and (M, n + p, n) arrays
+        Stable systems, each as A on top of C.
+
+    Returns
+    -------
+    distances : (N, M) array
+        The distance d, which is capped at the root of :data:`CAP`.
+
+    Notes
+    -----
+    The chapter *A bag of systems* explains it.
+
+    Examples
+    --------
+    >>> martin_distances(np.array([[[0.9], [1]], [[0.5], [1]]])).round(2).tolist()
+    [[0.0, 0.87], [0.87, 0.0]]
     """
     ours = _prepare(first)
     theirs = ours if second is None else _prepare(second)

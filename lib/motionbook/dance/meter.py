@@ -22,7 +22,27 @@ def spectrogram(samples: np.ndarray, rate: int) -> tuple[np.ndarray, np.ndarray]
 
 
 def spectral_flux(magnitudes: np.ndarray) -> np.ndarray:
-    """How much louder a spectrogram (F, K) grows at each step (K,), summed over frequencies."""
+    """How much louder a spectrogram (F, K) grows at each step (K,), summed over frequencies.
+
+    Parameters
+    ----------
+    magnitudes : (F, K) array
+        The magnitude of X(f, k), at each frequency and moment.
+
+    Returns
+    -------
+    flux : (K,) array
+        The sum of the rises. The first value is 0.
+
+    Notes
+    -----
+    The chapter *Listening to the drum* explains it.
+
+    Examples
+    --------
+    >>> spectral_flux(np.array([[0, 3, 1], [5, 5, 5]])).tolist()
+    [0, 3, 0]
+    """
     return np.diff(magnitudes, axis=1, prepend=magnitudes[:, :1]).clip(0).sum(axis=0)
 
 

@@ -14,6 +14,25 @@ def pattern_period(signals: np.ndarray) -> float:
     """The frames in one cycle of signals (T, C), or T if they do not repeat.
 
     Twice a period is a period too, so this is the first peak that is nearly as high as any.
+
+    Parameters
+    ----------
+    signals : (T, C) array
+        Normalised signals.
+
+    Returns
+    -------
+    period : float
+        In frames. Only periods under 0.6 T can be found.
+
+    Notes
+    -----
+    The chapter *Rhythm: the steps, at any tempo* explains it.
+
+    Examples
+    --------
+    >>> round(pattern_period(np.sin(2 * np.pi * np.arange(200) / 25)[:, None]))
+    25
     """
     curve = autocorrelation(signals)
     before, here, after = curve[:-2], curve[1:-1], curve[2:]

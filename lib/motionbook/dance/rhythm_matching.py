@@ -54,6 +54,30 @@ def similarities(
 
     Every window finds its own best stretch and shift, so the tempo may change within a clip.
     The windows' scores are averaged, and so are the two directions.
+
+    Parameters
+    ----------
+    first, second : sequences of (T, C) arrays
+        Each clip's normalised signals. Clips may differ in length.
+    window : int
+        The frames in a window.
+    widest : float
+        The largest stretch s that is tried. The smallest is its reciprocal.
+
+    Returns
+    -------
+    similarity : (len(first), len(second)) array
+        The mean of the windows' highest cosines c(s, τ).
+
+    Notes
+    -----
+    The chapter *Rhythm: the steps, at any tempo* explains it.
+
+    Examples
+    --------
+    >>> slow, fast = (np.sin(np.arange(300) / k)[:, None] for k in (6, 4))
+    >>> [bool(similarities([slow], [fast], 100, widest) > 0.9) for widest in (1.1, 1.9)]
+    [False, True]
     """
     there = _one_way(first, second, window, widest)
     back = there if second is first else _one_way(second, first, window, widest)
@@ -87,6 +111,29 @@ def class_weights(similarity: np.ndarray, classes: np.ndarray, ridge: float = 0.
 
     S is the training clips' (N, N) `similarity`, and Y marks each one's class with a 1. Best
     matches are not quite dot products, so S may have negative eigenvalues. Those are set to 0.
+
+    Parameters
+    ----------
+    similarity : (N, N) array
+        S, which is symmetric.
+    classes : (N,) int array
+        The class of each training clip.
+    ridge : float
+        λ, which keeps the weights small.
+
+    Returns
+    -------
+    weights : (N, K) array
+        W. A new clip's scores are its similarities times W.
+
+    Notes
+    -----
+    The chapter *Rhythm: the steps, at any tempo* explains it.
+
+    Examples
+    --------
+    >>> class_weights(np.eye(2), np.array([0, 1]), ridge=1).tolist()
+    [[0.5, 0.0], [0.0, 0.5]]
     """
     values, vectors = np.linalg.eigh(similarity)
     return vectors / (values.clip(0) + ridge) @ vectors.T @ np.eye(classes.max() + 1)[classes]

@@ -74,7 +74,30 @@ def step_signals(frames: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def normalise(signals: np.ndarray, smoothing: float = 0.8) -> np.ndarray:
-    """Signals (T, C) with no slow trend and a local amplitude of 1, so that only timing is left."""
+    """Signals (T, C) with no slow trend and a local amplitude of 1, so that only timing is left.
+
+    Parameters
+    ----------
+    signals : (T, C) array
+        As from :func:`step_signals`.
+    smoothing : float
+        The standard deviation, in frames, of a blur that removes noise.
+
+    Returns
+    -------
+    normalised : (T, C) float32 array
+        Its root mean square is about 1 over any few seconds.
+
+    Notes
+    -----
+    The chapter *Rhythm: the steps, at any tempo* explains it.
+
+    Examples
+    --------
+    >>> bob = np.sin(np.arange(200) / 2)[:, None]
+    >>> np.allclose(normalise(5 * bob + 3), normalise(bob), atol=1e-3)
+    True
+    """
     smooth = gaussian_filter1d(signals.astype(np.float32), smoothing, axis=0)
     quick = smooth - gaussian_filter1d(smooth, 10, axis=0)
     return quick / np.sqrt(gaussian_filter1d(quick**2, 25, axis=0) + 1e-9)

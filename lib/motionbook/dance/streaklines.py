@@ -36,7 +36,30 @@ def advect(particles: np.ndarray, flow: np.ndarray) -> None:
 
 
 def streaklines(seeds: np.ndarray, flows: Sequence[np.ndarray]) -> np.ndarray:
-    """The (N, L, 2) streaklines of (N, 2) seeds after L - 1 flows, which come oldest first."""
+    """The (N, L, 2) streaklines of (N, 2) seeds after L - 1 flows, which come oldest first.
+
+    Parameters
+    ----------
+    seeds : (N, 2) array
+        Where particles are released, as (x, y).
+    flows : sequence of (2, H, W) float32 arrays
+        The (u, v) of equation 4, for each of L - 1 frames.
+
+    Returns
+    -------
+    lines : (N, L, 2) float32 array
+        Where each seed's particles are now, the newest first.
+
+    Notes
+    -----
+    The chapter *Streaklines* explains it.
+
+    Examples
+    --------
+    >>> right = np.float32([np.ones((9, 9)), np.zeros((9, 9))])
+    >>> streaklines(np.array([[2, 2]]), [right, right[::-1]]).tolist()  # right, then down
+    [[[2.0, 2.0], [2.0, 3.0], [3.0, 3.0]]]
+    """
     particles = np.tile(seeds.astype(np.float32), (len(flows) + 1, 1, 1))  # oldest first
     for released, flow in enumerate(flows, 1):
         advect(particles[:released].reshape(-1, 2), flow)
@@ -97,6 +120,27 @@ def encode_streaklines(lines: np.ndarray, encoding: str = "differences") -> np.n
 
     They are the particles' places in the frame, their offsets from the seed, the steps from each to
     the next, or those steps over their total length, as in equation 1.
+
+    Parameters
+    ----------
+    lines : (N, L, 2) array
+        Streaklines, each from its seed.
+    encoding : str
+        ``positions``, ``offsets``, ``differences`` or ``normalised``.
+
+    Returns
+    -------
+    vectors : (N, D) array
+        D is 2L for the first two encodings, and 2(L - 1) for the others.
+
+    Notes
+    -----
+    The chapter *Streaklines* explains it.
+
+    Examples
+    --------
+    >>> encode_streaklines(np.array([[[2, 2], [2, 3], [3, 3]]])).tolist()
+    [[0, 1, 1, 0]]
     """
     if encoding not in ENCODINGS:
         raise InputError(f"encoding must be one of {', '.join(ENCODINGS)}, not {encoding!r}")

@@ -15,6 +15,31 @@ def sample_points(grey: np.ndarray, live: np.ndarray, quality: float = 0.001) ->
 
     Texture means that the structure tensor's smaller eigenvalue exceeds `quality` times the largest
     in the (H, W) frame. Flow cannot be trusted where it is lower.
+
+    Parameters
+    ----------
+    grey : (H, W) uint8 array
+        The frame.
+    live : (M, 2) float32 array
+        Where the tracks that are under way have got to.
+    quality : float
+        The threshold, as a share of the frame's best texture.
+
+    Returns
+    -------
+    points : (N, 2) float32 array
+        The first point P(t) of each new track, as (x, y).
+
+    Notes
+    -----
+    The chapter *Dense trajectories* explains it.
+
+    Examples
+    --------
+    >>> grey = np.zeros((20, 20), np.uint8)
+    >>> grey[7, 12] = 255
+    >>> sample_points(grey, live=np.empty((0, 2), np.float32)).tolist()
+    [[12.0, 7.0]]
     """
     corners = cv2.cornerMinEigenVal(grey, blockSize=3, ksize=3)
     return _free_centres(corners, live, quality * corners.max())
@@ -40,7 +65,29 @@ def _free_centres(corners: np.ndarray, live: np.ndarray, threshold: float) -> np
 def advance(tracks: np.ndarray, steps: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """Extend each track, in place, by the (2, H, W) flow at the pixel nearest its last point.
 
-    `steps` (N,) counts each track's steps so far. Returns which tracks are still inside the frame.
+    Parameters
+    ----------
+    tracks : (N, L + 1, 2) float32 array
+        The points P of each track, with room for those to come.
+    steps : (N,) int64 array
+        Each track's steps so far, which must be under L. They are raised by one.
+    flow : (2, H, W) float32 array
+        From the frame that the tracks have reached to the next.
+
+    Returns
+    -------
+    inside : (N,) bool array
+        False for a track that has left the frame.
+
+    Notes
+    -----
+    The chapter *Dense trajectories* explains it.
+
+    Examples
+    --------
+    >>> tracks, flow = np.full((1, 2, 2), 3, np.float32), np.ones((2, 8, 8), np.float32)
+    >>> advance(tracks, np.zeros(1, np.int64), flow).tolist(), tracks[0, 1].tolist()
+    ([True], [4.0, 4.0])
     """
     _, height, width = flow.shape
     inside = np.empty(len(tracks), np.bool_)
@@ -56,7 +103,29 @@ def advance(tracks: np.ndarray, steps: np.ndarray, flow: np.ndarray) -> np.ndarr
 
 @njit(cache=True, nogil=True)
 def worth_keeping(tracks: np.ndarray) -> np.ndarray:
-    """Which (N, L + 1, 2) tracks, in full-size pixels, are not static, erratic or one big jump."""
+    """Which (N, L + 1, 2) tracks, in full-size pixels, are not static, erratic or one big jump.
+
+    Parameters
+    ----------
+    tracks : (N, L + 1, 2) array
+        The points P of each finished track.
+
+    Returns
+    -------
+    keep : (N,) bool array
+        True where the positions' standard deviation is from √3 to 50 pixels, and no step is both
+        over 20 pixels and over 70% of the path.
+
+    Notes
+    -----
+    The chapter *Dense trajectories* explains it.
+
+    Examples
+    --------
+    >>> walk = np.column_stack([np.arange(16.0), np.zeros(16)])
+    >>> worth_keeping(np.array([walk, 0.1 * walk])).tolist()
+    [True, False]
+    """
     keep = np.zeros(len(tracks), np.bool_)
     for i, track in enumerate(tracks):
         spread = max(track[:, 0].std(), track[:, 1].std())

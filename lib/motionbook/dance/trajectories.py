@@ -56,6 +56,30 @@ def dense_trajectories(frames: Iterable[np.ndarray], length: int = 15) -> Iterat
 
     Most tracks are pruned, so describing runs `length` frames behind tracking and only describes
     those that were kept. Memory holds that many frames, however long the clip.
+
+    Parameters
+    ----------
+    frames : iterable of (H, W) uint8 arrays
+        At least L + 1 frames, of at least 32 pixels a side.
+    length : int
+        The paper's L: the steps in a track.
+
+    Yields
+    ------
+    rows : (N, 406 + 2L) float32 array
+        A row for each track. :func:`descriptor_columns` says where each descriptor lies.
+
+    Notes
+    -----
+    The chapter *Dense trajectories* explains it.
+
+    Examples
+    --------
+    >>> noise = np.random.default_rng(0).integers(0, 256, (48, 64), np.uint8)
+    >>> pan = [np.roll(cv2.blur(noise, (3, 3)), t, axis=1) for t in range(16)]
+    >>> rows = np.vstack(list(dense_trajectories(pan)))
+    >>> rows.shape[1], round(np.median(rows[:, PATH_LENGTH]))
+    (436, 15)
     """
     for_flow, for_tracking = tee(read_ahead(map(check_size, frames)))
     flows = ((pyramid, pyramid) for pyramid in flow_pyramids(for_flow))
