@@ -99,9 +99,10 @@ class Recogniser(Model):
             return [self._by_time(path, jobs) for path in found]
         features = extract_all([open_video(path) for path in found], self.method.stages, jobs)
         with one_thread():
-            return [self._answer(path, each) for path, each in zip(found, features)]
+            return [self.answer(path, each) for path, each in zip(found, features)]
 
-    def _answer(self, path: str, features: Features) -> Answer:
+    def answer(self, path: str, features: Features) -> Answer:
+        """The answer for a recording whose features are already extracted."""
         try:
             [scores], cues = self.judge([features.load()])
         except UnusableRecording as error:

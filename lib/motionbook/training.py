@@ -30,7 +30,11 @@ log = logging.getLogger(__name__)
 
 
 def train_on(
-    dataset: Dataset, method: Method, profile: str, jobs: int | None, skip_unusable: bool
+    dataset: Dataset,
+    method: Method,
+    profile: str,
+    jobs: int | None = None,
+    skip_unusable: bool = False,
 ) -> Recogniser:
     """Fit a method to the recordings that no given split holds out, and calibrate it."""
     check_savable(method.estimator)
@@ -74,13 +78,17 @@ def _check_usable(every: list[Recording], usable: list[Recording], skip_unusable
 
 
 def calibrate(
-    model: Model, recordings: Sequence[Recording], features: Sequence[Features], jobs: int | None
+    model: Model,
+    recordings: Sequence[Recording],
+    features: Sequence[Features],
+    jobs: int | None = None,
+    timeline: bool = True,
 ) -> Calibration:
     """Hold each recording out, with its group, and see how it looks to a model of the others."""
     labels, folds = [r.label for r in recordings], _held_out_folds(recordings)
     tested = [index for fold in folds for index in fold.test]
     piece, windows = 0.0, {}
-    if has_timeline(model.method):
+    if timeline and has_timeline(model.method):
         piece = piece_seconds(model.method, [r.video for r in _spread(recordings)])
         lenders = _spread(tested) if Threshold.can_fit(len(tested)) else []
         stage = MiddleWindow(model.method.stages, piece)

@@ -33,6 +33,17 @@ class Study:
 
 
 MEASUREMENTS: dict[str, Study] = {
+    "timelines": Study(
+        "motionbook.studies.films:timelines", ("circle-dances",), ("rhythm", "dancer")
+    ),
+    "stranger-walks": Study(
+        "motionbook.studies.strangers:walkers", ("casia-a",), ("walker", "body-gei")
+    ),
+    "stranger-dances": Study(
+        "motionbook.studies.strangers:dances",
+        ("circle-dances", "shadow-walks"),
+        ("dancer", "rhythm", "dt-sum"),
+    ),
     "rhythm-tempo": Study(
         "motionbook.studies.rhythm_studies:changed_tempo", ("circle-dances",), ("rhythm",)
     ),

@@ -16,6 +16,7 @@ from motionbook.errors import InputError, UnusableRecording
 from motionbook.studies.measurements import SPEED, Measurement
 from motionbook.studies.speed import dance
 from motionbook.studies.speed.book import book_speed
+from motionbook.studies.speed.films import timeline_speed
 from motionbook.studies.speed.gait import gait_speed
 from motionbook.studies.speed.one_clip import one_clip_speed, write_avi
 from motionbook.studies.speed.probe import Row
@@ -32,6 +33,7 @@ def measure_speed(only: str = "", reference: str = "") -> Iterator[Row]:
         "scaling": dance.extraction_scaling,
         "martin": lambda _: dance.martin_speed(),
         "gait": lambda _: gait_speed(),
+        "timeline": timeline_speed,
         "book": book_speed,
     }
     if only and only not in parts:
