@@ -37,6 +37,8 @@ parts:
       - file: notebooks/beyond/deskew
       - file: notebooks/beyond/shadows-any-way
       - file: notebooks/beyond/larger-study
+      - file: notebooks/beyond/strangers
+      - file: notebooks/beyond/timeline
   - caption: Results
     numbered: 1
     chapters:
@@ -65,6 +67,7 @@ parts:
       - file: notebooks/reference/credits
       - file: book/api/index
         sections:
+          - file: book/api/front-door
           - file: book/api/video
           - file: book/api/dance
           - file: book/api/gait

@@ -23,9 +23,7 @@ from motionbook.video.conform import conform
 LONGEST_PIECE = 4.0  # seconds
 PIECES_AT_ONCE = 16
 #: What a change of label costs, in the unit of :func:`gains`.
-PENALTY = 0.5
-#: What "none" gains, in that unit, for each spread by which a window fails the threshold.
-NONE_WEIGHT = 0.3
+PENALTY = 0.25
 
 
 class Segment(NamedTuple):
@@ -112,14 +110,14 @@ class MiddleWindow:
 
 
 def gains(scores: np.ndarray, margins: np.ndarray) -> np.ndarray:
-    """What each window gains by each class, and last by none: (W, K) scores to (W, K + 1).
+    """What each piece gains by each class, and last by none: (N, K) scores to (N, K + 1).
 
     The best class gains 0, and the others lose by how far behind they are, in units of the typical
-    spread of a window's scores. None gains by how far the window's `margins` (W,) fall below 0.
+    range of a piece's scores. None gains by how far `margins` (N,) fall below 0, up to one unit.
     """
     unit = max(float(np.median(np.ptp(scores, axis=1))), 1e-9)
     behind = (scores - scores.max(axis=1, keepdims=True)) / unit
-    return np.column_stack([behind, np.clip(-margins * NONE_WEIGHT, -1, 1)])
+    return np.column_stack([behind, np.clip(-margins, -1, 1)])
 
 
 def timeline(model: Model, film: Video, jobs: int | None) -> tuple[list[Segment], np.ndarray]:
@@ -127,12 +125,12 @@ def timeline(model: Model, film: Video, jobs: int | None) -> tuple[list[Segment]
     if not has_timeline(model.method):
         raise InputError(f"a timeline needs a dance method, which {model.name} is not")
     edges, members, scores, margins = _scored_windows(model, film, jobs)
-    nothing = len(model.classes)
-    by_piece, seen = np.zeros((len(edges) - 1, nothing + 1)), np.zeros((len(edges) - 1, 1))
-    for pieces, gain in zip(members, gains(scores, margins)):
-        by_piece[pieces] += gain
-        seen[pieces] += 1
-    by_piece = np.where(seen, by_piece / seen.clip(1), [-np.inf] * nothing + [0])  # nothing moved
+    # A window that spans a change looks strange, so each piece follows its more familiar one.
+    least_familiar_first = np.lexsort([scores.max(axis=1), margins])
+    window_of = {piece: window for window in least_familiar_first for piece in members[window]}
+    by_piece = np.tile([-np.inf] * len(model.classes) + [0], (len(edges) - 1, 1))  # if refused
+    chosen = list(window_of.values())
+    by_piece[list(window_of)] = gains(scores[chosen], margins[chosen])
     labels = [*model.classes, None]
     stretches = runs(best_path(by_piece, PENALTY))
     return [Segment(edges[a], edges[b], labels[k]) for a, b, k in stretches], scores.mean(axis=0)
