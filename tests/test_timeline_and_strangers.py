@@ -59,7 +59,7 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("method", ["dt-sum", "streaklines", "rhythm", "rhythm-audio", "dancer"])
+@pytest.mark.parametrize("method", ["dt-sum", "rhythm", "rhythm-audio", "dancer"])
 def test_a_timeline_follows_the_film(method, folder):
     segments = (
         mb.train(folder / "swings", method).predict(folder / "film.mp4", timeline=True).segments
@@ -72,8 +72,14 @@ def test_a_timeline_follows_the_film(method, folder):
 
 @pytest.mark.parametrize(
     "method",
-    ["lds", "lds-dt", "single-frame", mb.method(lambda frames: frames.std(axis=0).mean(0), SVC())],
-    ids=["lds", "lds-dt", "single-frame", "own"],
+    [
+        "streaklines",
+        "lds",
+        "lds-dt",
+        "single-frame",
+        mb.method(lambda frames: frames.std(axis=0).mean(0), SVC()),
+    ],
+    ids=["streaklines", "lds", "lds-dt", "single-frame", "own"],
 )
 def test_every_dance_method_has_a_timeline(method, swings, folder):
     segments = mb.train(swings, method).predict(folder / "film.mp4", timeline=True).segments
