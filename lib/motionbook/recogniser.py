@@ -1,6 +1,7 @@
 """A trained model at work: it names recordings, or says that they are of none of its classes."""
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -140,5 +141,5 @@ def recordings_at(paths: Sequence[str | Path]) -> list[str]:
     for path in paths:
         folder = Path(path).expanduser()
         inside = list(find_recordings(folder)) if folder.is_dir() else []
-        found += map(str, inside or [folder if str(path).startswith("~") else path])
+        found += [str(each) for each in inside] or [os.path.expanduser(path)]  # noqa: PTH111
     return found

@@ -169,12 +169,13 @@ def _windows(arrays: Iterable[np.ndarray | None], paired: bool) -> Iterator[dict
     """Each usable piece with the next, by their numbers. A piece with no neighbour stands alone."""
     covered = False
     for index, (array, following) in enumerate(pairwise(chain(arrays, [None]))):
-        pair = paired and array is not None and following is not None
-        if pair:
+        if array is None:
+            covered = False
+        elif paired and following is not None:
+            covered = True
             yield {index: array, index + 1: following}
-        elif array is not None and not covered:
+        elif not covered:
             yield {index: array}
-        covered = pair
 
 
 def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:

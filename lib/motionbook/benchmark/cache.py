@@ -3,6 +3,9 @@
 A refusal is never kept, since its cause may pass, as when a drive is plugged in again.
 """
 
+# A stage takes a video or an array, which mypy cannot follow.
+# mypy: disable-error-code="list-item"
+
 import json
 import time
 from collections.abc import Sequence

@@ -1,5 +1,8 @@
 """Measure one configuration: features for every recording, then each fold in turn."""
 
+# A result takes its configuration's fields by name, which mypy cannot follow.
+# mypy: disable-error-code="arg-type"
+
 from collections import Counter
 from collections.abc import Sequence
 

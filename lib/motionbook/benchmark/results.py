@@ -157,8 +157,10 @@ class Result(Record):
     def of(cls, record: dict[str, Any], source: str = "fresh") -> Self:
         given = {f.name: record[f.name] for f in fields(cls) if f.name in record}
         extras = zip(record["scores"], record["nearest"]) if "scores" in record else repeat(())
-        decisions = [Decision(*row, *more) for row, more in zip(record["decisions"], extras)]
-        return cls(**given | {"decisions": decisions, "source": source})
+        given["decisions"] = [
+            Decision(*row, *more) for row, more in zip(given["decisions"], extras)
+        ]
+        return cls(**given, source=source)
 
 
 def save_result(result: Result, folder: Path | None = None) -> None:

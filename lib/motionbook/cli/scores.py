@@ -69,8 +69,8 @@ def evaluate(
 ) -> None:
     """Score one method on one data set or folder."""
     run = {"protocol": protocol, "profile": profile, "seed": seed, "jobs": jobs, "shuffle": shuffle}
-    run |= {"settings": assignments(settings), "conditions": assignments(conditions)}
-    [result] = _scored(dataset, [method], run, scheduler, report)
+    changes = {"settings": assignments(settings), "conditions": assignments(conditions)}
+    [result] = _scored(dataset, [method], run | changes, scheduler, report)
     echo(json.dumps(result.record()) if as_json else _summary(dataset, result))
     _fail_on_bad_files([result])
 

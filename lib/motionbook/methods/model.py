@@ -99,7 +99,8 @@ class Model:
             "contents": _contents(self.method, members),
         }
         with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-            for name, content in {"model.json": json.dumps(about, indent=1), **members}.items():
+            archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(about, indent=1))
+            for name, content in members.items():
                 archive.writestr(zipfile.ZipInfo(name), content)
 
     @classmethod
@@ -152,8 +153,9 @@ def _method_of(about: dict[str, Any], given: AnyMethod | None) -> Method:
 def _calibration_of(stored: dict[str, Any] | None) -> Calibration | None:
     if stored is None:
         return None
-    thresholds = {key: stored[key] and Threshold(**stored[key]) for key in ("whole", "window")}
-    return Calibration(**stored | thresholds)
+    for key in ("whole", "window"):
+        stored[key] = stored[key] and Threshold(**stored[key])
+    return Calibration(**stored)
 
 
 def _contents(method: Method, members: dict[str, bytes]) -> str:

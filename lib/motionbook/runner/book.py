@@ -116,7 +116,7 @@ def execute_chapters(
         if not (copy.exists() and filecmp.cmp(path, copy, shallow=False)):
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
-    failures = {}
+    failures: dict[Path, str] = {}
     for last in (False, True):
         wave = [chapter for chapter in chapters if (chapter.parent.name in LAST) == last]
         failures |= _execute_changed(wave, config["repository"]["url"], profile, processes)

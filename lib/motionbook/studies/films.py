@@ -29,7 +29,7 @@ def join_film(path: Path, recordings: Sequence[Recording], seed: int) -> list[Se
     lengths = [round(25 * each.video.seconds * rng.uniform(2 / 3, 1)) for each in order]
     write_video(path, chain.from_iterable(map(islice, (each.video for each in order), lengths)))
     edges = (np.cumsum([0, *lengths]) / 25).tolist()
-    return [Segment(*span, each.label) for *span, each in zip(edges, edges[1:], order)]
+    return [Segment(start, end, each.label) for start, end, each in zip(edges, edges[1:], order)]
 
 
 def seconds_right(found: Sequence[Segment], truth: Sequence[Segment]) -> float:
