@@ -55,7 +55,7 @@ def unpack_estimator(unfitted: Any, members: dict[str, bytes]) -> Any:
         estimator = clone(unfitted)
         for name in filter(lambda name: name.endswith("_.npy"), members):
             vars(estimator)[name.removesuffix(".npy")] = np.load(io.BytesIO(members[name]))
-    if np.ndim(getattr(estimator, "classes_", None)) != 1:
+    if np.ndim(getattr(estimator, "classes_", 0)) != 1:
         raise InputError("it is damaged: the model has no classes")
     return estimator
 
