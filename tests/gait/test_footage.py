@@ -14,6 +14,7 @@ from motionbook.gait.silhouette import Silhouette
 from motionbook.gait.steady import camera_motions, frame_corners, is_still
 from motionbook.methods.registry import make_method
 from motionbook.video.base import Frames
+from motionbook.video.read import open_video
 
 
 @cache
@@ -162,6 +163,16 @@ def test_masks_in_researchers_forms_give_the_same_features(name, form):
     }[form]()
     original = features(name, bodies())
     assert gap(features(name, clip), original) < 0.5 * gap(original[..., ::-1], original)
+
+
+@pytest.mark.parametrize("form", ["16-bit", "alpha"])
+def test_masks_in_other_image_formats_give_the_same_energy_images(form, tmp_path):
+    for time, body in enumerate(bodies()):
+        black = np.zeros(body.shape, np.uint8)
+        alpha = np.dstack([black, black, black, np.uint8(255) * body])
+        cv2.imwrite(tmp_path / f"{time}.png", alpha if form == "alpha" else np.uint16(255) * body)
+    found = make_method("body-gei", "smoke").extract(open_video(tmp_path))
+    assert np.allclose(found, features("body-gei", bodies()))
 
 
 def test_cropped_casia_walks_are_named_by_a_model_of_the_originals(real_data):

@@ -1,4 +1,4 @@
-"""From a recording to silhouettes: steady it, subtract the background, clean, and mark the shade."""
+"""From a recording to silhouettes: steady it, subtract the background, and mark the shade."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
