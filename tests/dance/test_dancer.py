@@ -145,6 +145,20 @@ def test_left_out_scores_are_those_of_really_leaving_out():
     assert np.allclose(left_out[0], kernel[0, rest] @ refitted)
 
 
+def test_a_direction_of_negative_eigenvalue_plays_no_part_in_a_score():
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(4, 4))).Q
+    coefficients, _ = fusion.ridge_regression(axes * [3, 2, 1, -1] @ axes.T, np.arange(4) % 2, 1)
+    assert np.allclose(axes[:, 3] @ coefficients, 0)
+    assert np.abs(axes[:, :3].T @ coefficients).min() > 0.001
+
+
+def test_a_large_class_does_not_win_a_clip_that_is_between_two():
+    points, classes = np.array([[1.0]] * 9 + [[-1.0]]), np.array([0] * 9 + [1])
+    kernel = fusion.gaussian_kernel(np.vstack([points, [[0.0]]]), points, points)
+    coefficients, _ = fusion.ridge_regression(kernel[:-1], classes, 1)
+    assert np.allclose(kernel[-1] @ coefficients, 0)
+
+
 def test_centring_a_kernel_is_centring_its_points():
     known, new = np.split(np.random.default_rng(0).normal(3, size=(8, 2)), [5])
     kernel = fusion.centred(new @ known.T, (known @ known.T).mean(axis=0))

@@ -1,4 +1,4 @@
-"""Fuse several kernels, each weighed by how well it names training clips that it has not seen.
+"""Fuse several kernels' scores, each weighed by how well it names clips that it has not seen.
 
 `classes` (N,) numbers each training clip's class from 0 to K - 1.
 """
@@ -23,12 +23,6 @@ def centred(kernel: np.ndarray, means: np.ndarray) -> np.ndarray:
     return kernel - kernel.mean(axis=1, keepdims=True) - means + means.mean()
 
 
-def positive_part(kernel: np.ndarray) -> np.ndarray:
-    """A symmetric (N, N) matrix without its negative eigenvalues, which best matches can have."""
-    values, vectors = np.linalg.eigh(kernel)
-    return vectors * values.clip(0) @ vectors.T
-
-
 def clip_weights(classes: np.ndarray) -> np.ndarray:
     """Weights (N,) with a mean of 1, which give every class the same total."""
     counts = np.bincount(classes)
@@ -43,12 +37,18 @@ def ridge_regression(
     Y marks each clip's class, and has rows that sum to 0. A clip whose kernel with the training
     clips is k scores ``k @ A``. Had clip i been left out of training, it would have scored
     Y[i] - A[i] / G[i, i]. So all N of those scores (N, K) cost nothing more.
+
+    Best matches are not quite dot products, so a kernel may have negative eigenvalues. Those
+    directions are taken out of it, and out of A, where they would only magnify noise in k.
     """
+    values, vectors = np.linalg.eigh(kernel)
+    values, vectors = values[values > 1e-8], vectors[:, values > 1e-8]
     marks = np.eye(classes.max() + 1)[classes]
     targets = marks - marks.mean(axis=1, keepdims=True)
-    inverse = np.linalg.inv(kernel + np.diag(ridge / clip_weights(classes)))
+    inverse = np.linalg.inv(vectors * values @ vectors.T + np.diag(ridge / clip_weights(classes)))
     coefficients = inverse @ targets
-    return coefficients, targets - coefficients / np.diag(inverse)[:, None]
+    left_out = targets - coefficients / np.diag(inverse)[:, None]
+    return vectors @ (vectors.T @ coefficients), left_out
 
 
 def fusion_weights(scores: np.ndarray, classes: np.ndarray, doubt: float = 1.0) -> np.ndarray:

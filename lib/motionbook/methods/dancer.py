@@ -15,7 +15,6 @@ from motionbook.dance.fusion import (
     centred,
     fusion_weights,
     gaussian_kernel,
-    positive_part,
     ridge_regression,
 )
 from motionbook.dance.placed_tracks import PLACES, mirrored_tracks, place_tracks, placed_columns
@@ -129,8 +128,8 @@ class TracksAndFigure(Trajectories):
             yield tracks + figure
 
 
-class FusedKernels(Classifier):
-    """Kernel ridge regression, with classes weighed equally, on a weighted sum of kernels.
+class FusedParts(Classifier):
+    """A kernel ridge regression for each part, with classes weighed equally, and scores added.
 
     Parameters
     ----------
@@ -191,7 +190,7 @@ class FusedKernels(Classifier):
             raise InputError(f"fusion must be learnt or equal, not {self.fusion!r}")
 
     def fit(self, samples: Samples, labels: Sequence[str]) -> Self:
-        """Remember the clips' codes, and learn the `shares_` of the `parts_` and the regression."""
+        """Remember the clips' codes, and learn a regression for each of `parts_`, and `shares_`."""
         self.check()
         self.classes_, classes = np.unique(labels, return_inverse=True)
         chosen = PARTS if self.use == "all" else self.use.split("+")
@@ -209,24 +208,26 @@ class FusedKernels(Classifier):
         # Centred, and with a mean of 1 on the diagonal, the kernels are on one scale.
         self.means_ = np.mean(raw, axis=1)
         self.spreads_ = np.array([np.diag(k).mean() - k.mean() + 1e-6 for k in raw])
-        kernels = np.array([positive_part(kernel) for kernel in self._standardised(raw)])
-
-        self.shares_ = np.full(len(kernels), 1 / len(kernels))
+        fits = [ridge_regression(kernel, classes, self.ridge) for kernel in self._standardised(raw)]
+        self.coefficients_, left_out = map(np.array, zip(*fits))
+        self.shares_ = np.full(len(fits), 1 / len(fits))
         if self.fusion == "learnt":
-            left_out = [ridge_regression(kernel, classes, self.ridge)[1] for kernel in kernels]
-            self.shares_ = fusion_weights(np.array(left_out), classes)
-        fused = np.tensordot(self.shares_, kernels, 1)
-        self.coefficients_, _ = ridge_regression(fused, classes, self.ridge)
+            self.shares_ = fusion_weights(left_out, classes)
         return self
 
     def decision_function(self, samples: Samples) -> np.ndarray:
         """Scores (clips, classes). A clip's sum to 0, so above 0 is likelier than the average."""
-        kernels = self._standardised(self.kernels(samples))
-        return np.tensordot(self.shares_, kernels, 1) @ self.coefficients_
+        return self.scores_and_likeness(samples)[0]
 
     def likeness(self, samples: Samples) -> np.ndarray:
         """The parts' weighted kernel (clips, training clips), which is at most 1."""
-        return np.tensordot(self.shares_, self.kernels(samples), 1)
+        return self.scores_and_likeness(samples)[1]
+
+    def scores_and_likeness(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+        """Both for the cost of one. The scores need every part's kernel, and not just their sum."""
+        kernels = self.kernels(samples)
+        scores = np.array(self._standardised(kernels)) @ self.coefficients_
+        return np.tensordot(self.shares_, scores, 1), np.tensordot(self.shares_, kernels, 1)
 
     def kernels(self, samples: Samples) -> list[np.ndarray]:
         """The kernel (clips, training clips) of each of `parts_`."""
@@ -309,5 +310,5 @@ def _axes(rows: np.ndarray, places: int) -> np.ndarray:
 def dancer(profile: str) -> Method:
     """One method for any dance or action, which learns what to trust from its training set."""
     stage = TracksAndFigure(**asdict(trajectory_stage(profile)))
-    estimator = FusedKernels(components=COMPONENTS[profile], examples=EXAMPLES[profile])
+    estimator = FusedParts(components=COMPONENTS[profile], examples=EXAMPLES[profile])
     return Method((stage,), estimator)
