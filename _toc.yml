@@ -37,6 +37,7 @@ parts:
       - file: notebooks/beyond/deskew
       - file: notebooks/beyond/shadows-any-way
       - file: notebooks/beyond/larger-study
+      - file: notebooks/beyond/walker
       - file: notebooks/beyond/strangers
       - file: notebooks/beyond/timeline
   - caption: Results
