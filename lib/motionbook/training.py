@@ -162,7 +162,7 @@ def _tell(calibration: Calibration) -> None:
         log.info("On held-out folds it names %s rightly, where guessing gets %s.", rate, chance)
         if above_chance(rate.value, rate.total, calibration.chance) > 0.05:
             log.warning(
-                "That is near chance: guessing could do as well. Add recordings, or see which "
+                "That is near chance, or too few to tell from it. Add recordings, or see which "
                 "method suits them with `motionbook methods`."
             )
     if calibration.whole is None:
