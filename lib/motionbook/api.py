@@ -114,7 +114,7 @@ def features(
         else:
             arrays.append(each.load())
             kept.append(recording)
-    alike = len({array.shape for array in arrays}) == 1
+    alike = len({(array.shape, array.dtype) for array in arrays}) == 1
     labels, groups = np.array([r.label for r in kept]), np.array([r.group for r in kept])
     return np.stack(arrays) if alike else arrays, labels, groups
 

@@ -250,6 +250,11 @@ def test_a_senseless_setting_is_refused(setting):
         make_method("dancer", "smoke", **setting)
 
 
+def test_the_front_door_lists_bundles_whose_fields_differ_in_size(swings, cache):
+    X, _, _ = mb.features(swings, "dancer", profile="smoke", settings={"tracks": 10**5})
+    assert len({len(each["tracks"]) for each in X}) > 1
+
+
 def test_a_saved_model_gives_the_same_answers(swings, cache, tmp_path):
     model, clip = mb.train(swings, "dancer", profile="smoke"), swings / "up down" / "take 1.MOV"
     model.save(tmp_path / "swings.model")
