@@ -33,6 +33,7 @@ parts:
       - file: notebooks/beyond/improved-trajectories
       - file: notebooks/beyond/rhythm
       - file: notebooks/beyond/rhythm-audio
+      - file: notebooks/beyond/dancer
       - file: notebooks/beyond/xclip
       - file: notebooks/beyond/deskew
       - file: notebooks/beyond/shadows-any-way
