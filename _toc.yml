@@ -54,6 +54,17 @@ parts:
       - file: notebooks/yours/videos
       - file: notebooks/yours/method
       - file: book/consent
+  - caption: Set work
+    chapters:
+      - file: book/lecturers
+      - file: notebooks/assignments/1-flow
+      - file: notebooks/assignments/2-evaluation
+      - file: notebooks/assignments/3-words
+      - file: notebooks/assignments/4-time-warping
+      - file: notebooks/assignments/5-background
+      - file: notebooks/assignments/6-homography
+      - file: notebooks/assignments/7-walkers
+      - file: notebooks/assignments/8-project
   - caption: Manual
     chapters:
       - file: book/manual/install

@@ -18,7 +18,7 @@ app = typer.Typer(
 for command in (
     *(scores.methods, scores.evaluate, scores.compare),
     *(own.inspect, own.train, own.predict, own.extract),
-    *(benchmark.run, benchmark.build, benchmark.speed),
+    *(benchmark.run, benchmark.build, benchmark.assignments, benchmark.speed),
 ):
     app.command()(command)
 app.add_typer(data.data, name="data")

@@ -1,4 +1,4 @@
-"""``run``, ``build`` and ``speed``."""
+"""``run``, ``build``, ``assignments`` and ``speed``."""
 
 import json
 from pathlib import Path
@@ -55,6 +55,14 @@ def build(
 
     _fail_on(build_book(check_profile(profile or default_profile()), jobs, publish, repository))
     echo(build_dir() / "html" / "index.html")
+
+
+def assignments(folder: Annotated[Path, Argument(help="Made if it is missing.")]) -> None:
+    """Write the students' copies of the assignments. No file is replaced."""
+    from motionbook.runner.assignments import hand_out
+
+    for file, written in hand_out(folder).items():
+        echo(file if written else f"{file} is there already, and was left alone", err=not written)
 
 
 def _fail_on(failures: dict[Path, str]) -> None:

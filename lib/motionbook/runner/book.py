@@ -23,6 +23,7 @@ from motionbook.benchmark.parallel import environment
 from motionbook.datasets.registry import DATASETS, files_stamp, is_present
 from motionbook.errors import InputError
 from motionbook.fingerprint import dependencies, library_fingerprint
+from motionbook.runner.assignments import ASSIGNMENTS
 from motionbook.runner.grid import NOTEBOOKS, THIN, read_grid
 from motionbook.runner.notebooks import Kernel, execute_all
 from motionbook.runner.run import log_file, run_grid
@@ -108,8 +109,10 @@ def execute_chapters(
     config: dict[str, Any], profile: str, processes: int | None = None
 ) -> dict[Path, str]:
     """Bring ``_build/source`` up to date, with its chapters executed. Returns any failures."""
-    source, chapters = build_dir() / "source", sorted(NOTEBOOKS.glob("[!.]*/*.ipynb"))
+    source, notebooks = build_dir() / "source", sorted(NOTEBOOKS.glob("[!.]*/*.ipynb"))
+    chapters = [path for path in notebooks if path.parent != ASSIGNMENTS]
     pages = [path for path in sorted(PROJECT.glob("book/**/[!.]*")) if path.is_file()]
+    pages += [path for path in notebooks if path.parent == ASSIGNMENTS]  # shown, and not run
     _start_afresh_unless_same(source, config, profile, [*chapters, *pages])
     for path in [*pages, PROJECT / "_toc.yml", PROJECT / "CHANGELOG.md"]:
         copy = source / path.relative_to(PROJECT)
