@@ -9,6 +9,7 @@ bibtex_bibfiles: [book/references.bib]
 execute:
   execute_notebooks: force
   timeout: -1
+  exclude_patterns: ["notebooks/assignments/*"]  # their pages are the students' copies
 
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
@@ -25,6 +26,7 @@ sphinx:
     - sphinx.ext.viewcode
     - sphinx_exercise
     - sphinx-mathjax-offline
+    - motionbook.runner.site
   config:
     add_module_names: false
     autodoc_inherit_docstrings: false
@@ -34,9 +36,14 @@ sphinx:
       members: true
       exclude-members: >-  # scikit-learn adds these to every estimator
         set_fit_request, set_predict_request, set_score_request, set_decision_function_request
+    bibtex_default_style: by-author
     bibtex_reference_style: author_year
     default_role: code
+    exercise_style: solution_follow_exercise  # no link in a title, which is there to be tapped
+    html_context: {default_mode: auto}
     html_css_files: [book.css]
+    html_js_files: [book.js]
+    html_search_scorer: book/static/scorer.js
     html_static_path: [book/static]
     html_show_sourcelink: false
     myst_heading_anchors: 3
@@ -44,3 +51,4 @@ sphinx:
     nb_execution_raise_on_error: true
     nb_merge_streams: true
     nb_render_markdown_format: myst
+    templates_path: [book/templates]
