@@ -68,7 +68,8 @@ class Model:
         samples = [sample for each in features for sample in self.method.samples(each)]
         distances = self.name in METHODS and METHODS[self.name].subject == "gait"
         try:
-            scores, alike = scores_and_likeness(estimator, samples)
+            both = getattr(type(estimator), "scores_and_likeness", scores_and_likeness)
+            scores, alike = both(estimator, samples)
             scores = scores.reshape(*shape, len(self.classes)).mean(axis=1)
             if alike is not None:
                 alike = alike.reshape(*shape, -1).mean(axis=1)
