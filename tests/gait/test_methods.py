@@ -91,6 +91,13 @@ def test_silhouettes_work_as_they_are(name):
     assert np.isfinite(features).all() and features.std() > 0
 
 
+def test_a_shadow_in_front_is_cut_as_in_the_paper():
+    default, below = (
+        method("gei-raw", **s).extract(walk().video) for s in ({}, {"split": "below"})
+    )
+    assert np.array_equal(default, below)
+
+
 def test_a_shadow_behind_needs_the_any_way_split():
     with pytest.raises(UnusableRecording, match="behind the body"):
         method("gei-tilt", split="below").extract(walk(140).video)

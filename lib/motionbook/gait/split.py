@@ -14,7 +14,7 @@ from motionbook.gait.silhouette import Silhouette, typical_size
 from motionbook.gait.texture import gait_texture_image
 
 FEET_FINDERS = ("planted", "contour", "peak")
-SPLITS = ("below", "any")
+SPLITS = ("below", "any", "auto")
 LEAST_SHARE = 0.12  # of the foreground, for a part to count as a shadow
 LEAST_ANGLE = 12  # degrees in the picture, between the shadow and the walk
 
@@ -26,7 +26,7 @@ ALONG = (
     "the shadow lies nearly along the walk, where it shows little of the stride; "
     "have the walker cross the sun's direction"
 )
-BEHIND = "the shadow falls behind the body; film from the side that it falls to, or set split=any"
+BEHIND = "the shadow falls behind the body; film from the side that it falls to, or set split=auto"
 
 Parts = tuple[Sequence[Silhouette], Sequence[Silhouette]]
 
@@ -107,13 +107,20 @@ def check_walk(walk: Sequence[Silhouette]) -> None:
         )
 
 
+def chosen_split(walk: Sequence[Silhouette], line: Line, split: str) -> str:
+    """``auto`` is the paper's ``below`` wherever that finds a shadow, and ``any`` elsewhere."""
+    if split != "auto":
+        return split
+    return "any" if shadow_problem(walk, line) else "below"
+
+
 def find_shadows(
     walk: Sequence[Silhouette], feet: str = "planted", split: str = "below"
 ) -> tuple[Sequence[Silhouette], Line]:
     """The shadows of one pass and their feet line, or a refusal with the cause."""
     check_walk(walk)
     line = feet_line(walk, feet)
-    problem = shadow_problem(walk, line)
+    problem, split = shadow_problem(walk, line), chosen_split(walk, line, split)
     if problem and (split, problem) != ("any", BEHIND):
         raise UnusableRecording(problem)
     # On either side the shadow ends exactly at the line, which gives its height a steady base.
@@ -132,7 +139,7 @@ def find_bodies(walk: Sequence[Silhouette], split: str = "below") -> Sequence[Si
         line = feet_line(walk)
     except UnusableRecording:
         return _with_shadows(walk)
-    problem = shadow_problem(walk, line)
+    problem, split = shadow_problem(walk, line), chosen_split(walk, line, split)
     if split == "any" and problem != NO_SHADOW:
         return split_any_way(walk, line)[0]
     if problem == NO_SHADOW:

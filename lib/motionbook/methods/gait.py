@@ -22,6 +22,7 @@ from motionbook.gait.split import (
     FEET_FINDERS,
     SPLITS,
     check_walk,
+    chosen_split,
     feet_line,
     find_bodies,
     find_shadows,
@@ -108,7 +109,8 @@ class ShadowEnergy:
     feet
         The feet finder: ``planted``, the paper's ``contour``, or its baseline ``peak``.
     split
-        ``below`` the feet line, as in the paper, or ``any``, which follows the shadow wherever.
+        ``below`` the feet line, as in the paper; ``any``, which follows the shadow wherever; or
+        ``auto``, which is ``below`` unless the shadow falls behind the body.
     normalisation
         ``tilt`` is projective and starts from the feet line. ``tilt-unstarted`` starts from the
         frame's own axes, and ``tilt-affine`` leaves perspective. ``rotation`` only turns each
@@ -121,7 +123,7 @@ class ShadowEnergy:
     """
 
     feet: str = "planted"
-    split: str = "any"
+    split: str = "auto"
     normalisation: str = "tilt"
     normalise_width: bool = True
     studio: bool = False
@@ -173,7 +175,8 @@ class ShadowEnergy:
         figures = one_pass(walk, self.studio)
         check_walk(figures)
         line, time = feet_line(figures, self.feet), telling_moment(figures)
-        bodies, shadows = (split_any_way if self.split == "any" else split_below)(figures, line)
+        any_way = chosen_split(figures, line, self.split) == "any"
+        bodies, shadows = (split_any_way if any_way else split_below)(figures, line)
         parts = {"body": bodies[time], "shadow": shadows[time]}
         yield parts_panel(frame_at(frames, figures[time].time), parts, line)
         yield from cycle_panels(map(gait_energy_image, self.cycles(walk)))
@@ -197,7 +200,8 @@ class BodyEnergy:
     Attributes
     ----------
     split
-        Where a shadow is cut away: ``below`` the feet line, or ``any`` way that it falls.
+        Where a shadow is cut away: ``below`` the feet line, ``any`` way that it falls, or
+        ``auto``, which is ``below`` where that finds it.
     upright
         Whether each cycle is deskewed and brought to one width, as a shadow's is.
     studio
@@ -278,9 +282,9 @@ def body_gei(profile: str) -> Method:
 
 def gei_deskew(profile: str) -> Method:
     """Not from the paper: shear each cycle upright, wherever the shadow falls."""
-    return gei_tilt(profile).with_settings(normalisation="deskew")
+    return gei_tilt(profile).with_settings(split="any", normalisation="deskew")
 
 
 def gei_homography(profile: str) -> Method:
     """Not from the paper: one homography from the paths of feet and head, for any shadow."""
-    return gei_tilt(profile).with_settings(normalisation="homography")
+    return gei_tilt(profile).with_settings(split="any", normalisation="homography")
