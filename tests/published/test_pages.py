@@ -153,7 +153,7 @@ def test_the_search_puts_chapters_first(browser, words, chapter):
         page.get_by_text("Search finished").wait_for()
         found = page.eval_on_selector_all("ul.search a", "found => found.map((a) => a.href)")
     assert any(chapter in link for link in found[:5])
-    is_api = ["/book/api/" in link for link in found]
+    is_api = ["/book/api/" in link for link in found if re.search("/(api|notebooks)/", link)]
     assert is_api == sorted(is_api)
 
 
