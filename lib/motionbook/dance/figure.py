@@ -4,6 +4,9 @@ A camera's motion is a (2, 3) affine map from one frame's pixels to the next's. 
 as (x, y, side) of its centre and side in pixels.
 """
 
+# mypy cannot count a pair that is unpacked, and sees OpenCV's stubs only on some runs.
+# mypy: disable-error-code="call-arg, unused-ignore"
+
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple

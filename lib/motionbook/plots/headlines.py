@@ -47,12 +47,11 @@ GENERATED = (
 def quoted(results: Iterable[Result]) -> dict[tuple[str, str], Result]:
     """Every result behind the two tables, pooled over seeds, by its set and method."""
     results = list(results)
-    wanted = [(row, method) for row in REAL for method in (row.ours, row.baseline)]
+    wanted = [(r.dataset, r.protocol, method) for r in REAL for method in (r.ours, r.baseline)]
+    wanted += [(row.dataset, row.protocol, row.method) for row in GENERATED]
     return {
-        (row.dataset, method): pool(
-            select(results, dataset=row.dataset, protocol=row.protocol, method=method)
-        )
-        for row, method in [*wanted, *((row, row.method) for row in GENERATED)]
+        (dataset, method): pool(select(results, dataset=dataset, protocol=protocol, method=method))
+        for dataset, protocol, method in wanted
     }
 
 
