@@ -29,6 +29,22 @@ get_ipython().reset()
 """
 
 
+class _Manager(AsyncKernelManager):
+    """papermill leaves its connection open to a kernel that it did not start, so this closes it."""
+
+    last_client: Any = None
+
+    def client(self, **options: Any) -> Any:
+        self.hang_up()
+        self.last_client = super().client(**options)
+        return self.last_client
+
+    def hang_up(self) -> None:
+        if self.last_client is not None:
+            self.last_client.stop_channels()
+        self.last_client = None
+
+
 class Kernel:
     """A kernel of this very Python, whatever kernels the user has, with one core."""
 
@@ -64,6 +80,7 @@ class Kernel:
     def stop(self) -> None:
         """End the kernel. The next notebook starts another."""
         if self.manager is not None:
+            self.manager.hang_up()
             run_sync(self.manager.shutdown_kernel)(now=True)
         self.manager = None
 
@@ -75,7 +92,7 @@ class Kernel:
         # Kernels that start together can pick the same TCP port. Local sockets cannot collide.
         local = {"transport": "ipc", "ip": f"{self.scratch}/kernel"} if os.name == "posix" else {}
         specs = KernelSpecManager(kernel_dirs=[])
-        self.manager = AsyncKernelManager(kernel_spec_manager=specs, **local)
+        self.manager = _Manager(kernel_spec_manager=specs, **local)
         no_history = ["--HistoryManager.hist_file=:memory:"]
         run_sync(self.manager.start_kernel)(env=self.variables, extra_arguments=no_history)
         return self.manager
