@@ -10,7 +10,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 BANDS = ("head", "chest", "hips", "shins")
-#: What :func:`cell_sums` adds up, after the weight itself: u, v, |u| and |v|.
+#: What :func:`cell_sums` adds up, after the weight itself: u, v, ``|u|`` and ``|v|``.
 MOTIONS = ("rightwards", "downwards", "sideways speed", "vertical speed")
 #: In frames: the blurs whose differences split a signal into octaves, from jerks to slow sways.
 BLURS = (1, 2, 4, 8)

@@ -19,13 +19,13 @@ from typing import Any
 import nbformat
 import yaml
 
-from motionbook.benchmark.parallel import environment
+from motionbook.benchmark.parallel import environment, run_all
 from motionbook.datasets.registry import DATASETS, files_stamp, is_present
 from motionbook.errors import InputError
 from motionbook.fingerprint import dependencies, library_fingerprint
 from motionbook.runner.assignments import ASSIGNMENTS
 from motionbook.runner.grid import NOTEBOOKS, THIN, read_grid
-from motionbook.runner.notebooks import Kernel, execute_all
+from motionbook.runner.notebooks import execute
 from motionbook.runner.run import log_file, run_grid
 from motionbook.storage import (
     PROJECT,
@@ -160,8 +160,8 @@ def _execute_changed(
     log.info("Running %d chapters; %d are unchanged.", len(changed), len(chapters) - len(changed))
     for chapter in changed:
         stamps[chapter].unlink(missing_ok=True)
-    tasks = [(chapter, pages[chapter], repository) for chapter in changed]
-    causes = execute_all(_execute, tasks, processes, "chapters", MOTIONBOOK_PROFILE=profile)
+    tasks = [(chapter, pages[chapter], profile, repository) for chapter in changed]
+    causes = run_all(_execute, tasks, processes, "chapters")
     failures = {pages[chapter]: cause for chapter, cause in zip(changed, causes) if cause}
     results = _contents(results_dir().glob("[!.]*.json"))  # chapters save results too
     for chapter in (chapter for chapter in chapters if pages[chapter] not in failures):
@@ -169,8 +169,8 @@ def _execute_changed(
     return failures
 
 
-def _execute(kernel: Kernel, chapter: Path, target: Path, repository: str) -> str:
-    cause = kernel.execute(chapter, target, {})
+def _execute(chapter: Path, target: Path, profile: str, repository: str) -> str:
+    cause = execute(chapter, target, {}, MOTIONBOOK_PROFILE=profile)
     notebook = nbformat.read(target, as_version=4)
     notebook.metadata.pop("papermill", None)  # it names paths, and readers can download this file
     if repository:
@@ -196,7 +196,8 @@ def write_pages() -> None:
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
     done = subprocess.run([*command, source, "-W", "--keep-going", "-q"], capture_output=True)
     if done.returncode:
-        shutil.rmtree(source / "_build", ignore_errors=True)  # Sphinx would not warn a second time
+        # Sphinx would not warn again of a page that it has read.
+        shutil.rmtree(source / "_build" / ".doctrees", ignore_errors=True)
         log.error("%s", (done.stdout + done.stderr).decode(errors="replace"))
         raise InputError("jupyter-book gave the warnings above")
     shutil.rmtree(html, ignore_errors=True)  # no page of an earlier build survives

@@ -1,32 +1,59 @@
-"""Execute notebooks with papermill, a few to each kernel."""
+"""Execute notebooks with papermill. Each worker keeps its kernel, since imports take seconds."""
 
 import logging
-import math
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+import threading
+from functools import cache
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
-from joblib import effective_n_jobs
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 
-from motionbook.benchmark.parallel import process_count, run_all
 from motionbook.storage import PROJECT, atomic
 
-#: Importing the library costs a kernel seconds, which several notebooks can share.
-PER_KERNEL = 5
-_FORGET = """
-import matplotlib.pyplot
+_ONE_CORE = dict.fromkeys(("MOTIONBOOK_JOBS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_START_AFRESH = """
+import os, matplotlib.pyplot
+os.chdir({folder!r})
+os.environ.update({{name: "" for name in os.environ if name.startswith("MOTIONBOOK_")}})
+os.environ.update({variables!r})
 matplotlib.pyplot.close("all")
 get_ipython().reset()
 """
+
+
+def execute(
+    source: Path, target: Path, parameters: dict[str, Any], own: bool = False, **variables: str
+) -> str:
+    """Run `source` and save it as `target`, even if it fails. Returns why it did, or nothing.
+
+    The kernel gets the environment `variables` and one core. After a failure, or a user's `own`
+    code, it might hold anything, so it is not used again.
+    """
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    kernel, cause = _kernel_of(threading.get_ident()), ""
+    executed = shutil.copyfile(source, kernel.scratch / "notebook.ipynb")
+    path = str(executed).replace("{", "{{").replace("}", "}}")  # papermill formats paths
+    try:
+        quiet = {"progress_bar": False, "request_save_on_cell_execute": False}
+        papermill.execute_notebook(path, path, parameters, km=kernel.ready(variables), **quiet)
+    except papermill.PapermillExecutionError as error:
+        cause = f"{error.ename} in cell {error.exec_count}: {error.evalue}"
+    except Exception as error:  # a dead kernel, say: the other notebooks must still run
+        cause = f"{type(error).__name__}: {error}"
+    if cause or own or not source.is_relative_to(PROJECT / "notebooks"):
+        kernel.stop()
+    with atomic(target) as partial:
+        shutil.copyfile(executed, partial)
+    return cause
 
 
 class _Manager(AsyncKernelManager):
@@ -45,84 +72,45 @@ class _Manager(AsyncKernelManager):
         self.last_client = None
 
 
-class Kernel:
-    """A kernel of this very Python, whatever kernels the user has, with one core."""
+class _Kernel:
+    """A kernel of this very Python, whatever kernels the user has. It ends with this process."""
 
-    def __init__(self, scratch: Path, variables: dict[str, str]) -> None:
-        one_core = dict.fromkeys(
-            ("MOTIONBOOK_JOBS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"
-        )
-        self.scratch = scratch
+    def __init__(self) -> None:
+        self.scratch = Path(tempfile.mkdtemp())
         self.manager: Any = None
-        self.variables = os.environ | variables | one_core | {"TMPDIR": str(scratch)}
+        Finalize(self, self._close, exitpriority=0)  # workers do not run atexit
 
-    def execute(self, source: Path, target: Path, parameters: dict[str, Any]) -> str:
-        """Run `source` and save it as `target`, even if it fails. Returns why it did, or nothing.
-
-        A user's notebook might leave anything behind, so its kernel is not used again.
-        """
-        logging.getLogger("papermill").setLevel(logging.ERROR)
-        executed, cause = shutil.copyfile(source, self.scratch / "notebook.ipynb"), ""
-        try:
-            path = str(executed).replace("{", "{{").replace("}", "}}")  # papermill formats paths
-            quiet = {"progress_bar": False, "request_save_on_cell_execute": False}
-            papermill.execute_notebook(path, path, parameters, km=self._ready(), **quiet)
-        except papermill.PapermillExecutionError as error:
-            cause = f"{error.ename} in cell {error.exec_count}: {error.evalue}"
-        except Exception as error:  # a dead kernel, say: the other notebooks must still run
-            cause = f"{type(error).__name__}: {error}"
-        if cause or not source.is_relative_to(PROJECT / "notebooks"):
-            self.stop()
-        with atomic(target) as partial:
-            shutil.copyfile(executed, partial)
-        return cause
+    def ready(self, variables: dict[str, str]) -> Any:
+        """Its manager, once it is running and has forgotten the last notebook."""
+        if self.manager is None:
+            self._start()
+        ours = {name: value for name, value in os.environ.items() if name.startswith("MOTIONBOOK_")}
+        code = _START_AFRESH.format(folder=str(Path.cwd()), variables=ours | variables | _ONE_CORE)
+        cells = [nbformat.v4.new_code_cell(code)]
+        NotebookClient(nbformat.v4.new_notebook(cells=cells), km=self.manager).execute()
+        return self.manager
 
     def stop(self) -> None:
         """End the kernel. The next notebook starts another."""
-        if self.manager is not None:
+        if self.manager is not None and self.manager.has_kernel:
             self.manager.hang_up()
             run_sync(self.manager.shutdown_kernel)(now=True)
         self.manager = None
 
-    def _ready(self) -> Any:
-        if self.manager is not None:
-            forget = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(_FORGET)])
-            NotebookClient(forget, km=self.manager).execute()
-            return self.manager
+    def _start(self) -> None:
         # Kernels that start together can pick the same TCP port. Local sockets cannot collide.
         local = {"transport": "ipc", "ip": f"{self.scratch}/kernel"} if os.name == "posix" else {}
-        specs = KernelSpecManager(kernel_dirs=[])
-        self.manager = _Manager(kernel_spec_manager=specs, **local)
-        no_history = ["--HistoryManager.hist_file=:memory:"]
-        run_sync(self.manager.start_kernel)(env=self.variables, extra_arguments=no_history)
-        return self.manager
+        self.manager = _Manager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **local)
+        run_sync(self.manager.start_kernel)(
+            env=os.environ | _ONE_CORE | {"TMPDIR": str(self.scratch)},
+            extra_arguments=["--HistoryManager.hist_file=:memory:"],
+        )
+
+    def _close(self) -> None:
+        self.stop()
+        shutil.rmtree(self.scratch, ignore_errors=True)
 
 
-def execute_all(
-    function: Callable[..., str],
-    tasks: Sequence[tuple[Any, ...]],
-    processes: int | None,
-    title: str,
-    **variables: str,
-) -> list[str]:
-    """``function(kernel, *task)`` for each task, in kernels with these environment `variables`."""
-    workers = effective_n_jobs(process_count(processes))
-    count = min(max(math.ceil(len(tasks) / PER_KERNEL), workers), len(tasks))
-    batches = [(function, tasks[first::count], variables) for first in range(count)]
-    causes = [""] * len(tasks)
-    for first, each in enumerate(
-        run_all(_execute_batch, batches, processes, f"batches of {title}")
-    ):
-        causes[first::count] = each
-    return causes
-
-
-def _execute_batch(
-    function: Callable[..., str], tasks: Sequence[tuple[Any, ...]], variables: dict[str, str]
-) -> list[str]:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        kernel = Kernel(Path(scratch), variables)
-        try:
-            return [function(kernel, *task) for task in tasks]
-        finally:
-            kernel.stop()
+@cache
+def _kernel_of(thread: int) -> _Kernel:
+    return _Kernel()

@@ -16,7 +16,7 @@ from motionbook.errors import InputError, UnusableRecording
 from motionbook.fingerprint import dependencies, library_fingerprint
 from motionbook.methods.registry import METHODS
 from motionbook.runner.grid import THIN, Job
-from motionbook.runner.notebooks import Kernel, execute_all
+from motionbook.runner.notebooks import execute
 from motionbook.sheets import write_csv
 from motionbook.storage import check_ours, digest, file_digest, write_text
 from motionbook.video.base import Video
@@ -50,7 +50,7 @@ def run_grid(
     pending = [job for job, *_ in tasks]
     log.info("%d to run; %d already done.", len(pending), len(jobs) - len(pending))
     run_all(_extract, _extractions(pending), processes, "features of recordings")
-    causes = execute_all(_run, tasks, processes, "notebooks", MOTIONBOOK_RESULTS=str(out))
+    causes = run_all(_run, tasks, processes, "notebooks")
     failures = {out / f"{job.name}.ipynb": cause for job, cause in zip(pending, causes) if cause}
     if record:
         saved = (out / f"{job.name}.json" for job in jobs)
@@ -123,10 +123,13 @@ def _is_done(job: Job, out: Path, state: str) -> bool:
         return False
 
 
-def _run(kernel: Kernel, job: Job, out: Path, state: str) -> str:
+def _run(job: Job, out: Path, state: str) -> str:
     saved = out / f"{job.name}.json"
     saved.unlink(missing_ok=True)  # an earlier result must not pass for this run's
-    cause = kernel.execute(job.notebook, out / f"{job.name}.ipynb", job.parameters)
+    executed = out / f"{job.name}.ipynb"
+    cause = execute(
+        job.notebook, executed, job.parameters, _is_own(job), MOTIONBOOK_RESULTS=str(out)
+    )
     if cause or not saved.exists():
         saved.unlink(missing_ok=True)
         return cause or "the notebook saved no result"

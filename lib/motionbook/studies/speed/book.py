@@ -1,4 +1,4 @@
-"""How long the book takes to build from nothing, and again after an edit to one chapter."""
+"""How long the book takes to build from an empty cache, and again after an edit to one chapter."""
 
 import json
 import os
@@ -18,14 +18,14 @@ EDITED = "notebooks/dance/bag-of-words.ipynb"
 
 
 def book_speed(folder: Path) -> Iterator[Row]:
-    """Build a new copy of the project on every core, with an empty cache and no real data."""
-    fresh = shutil.ignore_patterns("__pycache__", "bundle")
-    shutil.copytree(Path(motionbook.__file__).parent, folder / "lib/motionbook", ignore=fresh)
+    """Build a copy of the project on every core, with an empty cache and no real data."""
+    bundle = shutil.ignore_patterns("bundle")
+    shutil.copytree(Path(motionbook.__file__).parent, folder / "lib/motionbook", ignore=bundle)
     for name in ("book", "data", "notebooks"):
         shutil.copytree(PROJECT / name, folder / name)
     for name in ("_config.yml", "_toc.yml", "CHANGELOG.md"):
         shutil.copy(PROJECT / name, folder)
-    yield row(f"the book from nothing, on {os.cpu_count()} cores", _build(folder), "s")
+    yield row(f"the book from an empty cache, on {os.cpu_count()} cores", _build(folder), "s")
     chapter = json.loads((folder / EDITED).read_bytes())
     chapter["cells"][0]["source"].append(" An edit.")
     (folder / EDITED).write_text(json.dumps(chapter))
