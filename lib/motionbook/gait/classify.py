@@ -13,7 +13,29 @@ from motionbook.errors import InputError
 
 
 def principal_axes(centred: np.ndarray, variance: float) -> np.ndarray:
-    """The fewest axes that hold a share of the variance of (n, d) samples: (d, k)."""
+    """The fewest axes that hold a share of the variance of (n, d) samples: (d, k).
+
+    Parameters
+    ----------
+    centred
+        A sample in each row, with the mean taken off.
+    variance
+        The share to keep, up to 1.
+
+    Returns
+    -------
+    ndarray
+        The principal components as columns, the widest first. Their signs are arbitrary.
+
+    Notes
+    -----
+    The chapter *From an energy image to a name* explains it.
+
+    Examples
+    --------
+    >>> abs(principal_axes(np.array([[3.0, 4], [-3, -4]]), 0.95)).round(2).tolist()
+    [[0.6], [0.8]]
+    """
     _, values, axes = np.linalg.svd(centred, full_matrices=False)
     left_over = np.cumsum(values[::-1] ** 2)[::-1]
     return axes[: max(1, np.sum(left_over > max(1 - variance, 1e-12) * left_over[0]))].T
@@ -25,6 +47,30 @@ def fisher_axes(samples: np.ndarray, classes: np.ndarray, shrinkage: float) -> n
     With few samples, some directions show no spread within a class by accident, and Fisher's
     criterion would trust those above all. `shrinkage` blends the within-class scatter with a
     multiple of the identity, so that no direction looks perfect.
+
+    Parameters
+    ----------
+    samples, classes
+        Of shapes (n, d) and (n,).
+    shrinkage
+        α, from 0 to 1.
+
+    Returns
+    -------
+    ndarray
+        The paper's Φ: the leading solutions of ``S_B w = F S_W w``, as (d, classes − 1) at most.
+
+    Notes
+    -----
+    The chapter *From an energy image to a name* explains it.
+
+    Examples
+    --------
+    The samples spread most along x, but the classes differ in y.
+
+    >>> samples = np.array([[-9, 0], [9, 0], [-9, 1], [9, 1]], float)
+    >>> int(abs(fisher_axes(samples, np.array([0, 0, 1, 1]), 0.05)).argmax())
+    1
     """
     centroids = np.array([samples[classes == k].mean(axis=0) for k in range(classes.max() + 1)])
     own = centroids[classes]
@@ -48,6 +94,16 @@ class FisherCentroids(ClassifierMixin, BaseEstimator):
         The share of the variance that PCA keeps.
     shrinkage
         From 0, the paper's plain LDA, to 1, which ignores the shape of the spread within a class.
+
+    Notes
+    -----
+    The chapter *From an energy image to a name* explains it.
+
+    Examples
+    --------
+    >>> model = FisherCentroids().fit([[0, 0], [9, 9], [2, 0], [11, 9]], ["a", "a", "b", "b"])
+    >>> model.predict([[20, 20], [-8, -10]]).tolist()
+    ['a', 'b']
     """
 
     def __init__(self, variance: float = 1.0, shrinkage: float = 0.05) -> None:

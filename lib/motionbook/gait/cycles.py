@@ -43,7 +43,27 @@ def step_spectrum(spread: np.ndarray) -> np.ndarray:
 
 
 def cycle_length(spread: np.ndarray) -> float:
-    """Frames in one cycle. The legs open once a step, so a cycle is two periods of the spread."""
+    """Frames in one cycle. The legs open once a step, so a cycle is two periods of the spread.
+
+    Parameters
+    ----------
+    spread
+        The :func:`leg_spread` of each frame, 25 a second: (T,).
+
+    Returns
+    -------
+    float
+        `N`, the frames in two steps. Only `STEP_RATES` are tried, so a run is timed wrongly.
+
+    Notes
+    -----
+    The chapter *One picture for a stride* explains it.
+
+    Examples
+    --------
+    >>> round(cycle_length(2 + np.sin(2 * np.pi * np.arange(70) / 14)))
+    28
+    """
     spectrum = step_spectrum(spread)
     if spectrum.max() <= LEAST_SWING * spread.mean():
         raise UnusableRecording(NO_STEPS)

@@ -20,7 +20,30 @@ def lean(points: np.ndarray) -> float:
 
 
 def deskew(cycle: Sequence[Silhouette], view: np.ndarray) -> np.ndarray:
-    """The same view, sheared along the feet line until the cycle's shadows do not lean."""
+    """The same view, sheared along the feet line until the cycle's shadows do not lean.
+
+    Parameters
+    ----------
+    cycle
+        The shadows of one gait cycle.
+    view
+        A 3x3 homography in which the feet line is level.
+
+    Returns
+    -------
+    ndarray
+        The 3x3 view in which x and y have no covariance.
+
+    Notes
+    -----
+    The chapter *Standing a shadow up without a search* explains it.
+
+    Examples
+    --------
+    >>> diagonal = Silhouette.of(np.eye(5, dtype=bool))
+    >>> deskew([diagonal], np.eye(3))[0].round(2).tolist()
+    [1.0, -1.0, 0.0]
+    """
     shadows = (transform(silhouette.points(), view) for silhouette in cycle)
     shear = lean(np.concatenate([points - points.mean(axis=0) for points in shadows]))
     return np.array([[1, -shear, 0], [0, 1, 0], [0, 0, 1]]) @ view

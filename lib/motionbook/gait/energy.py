@@ -19,6 +19,28 @@ def align(
 
     No homography found from the picture alone knows the true ratio of width to height. With
     `normalise_width`, one stretch for the whole cycle brings the mean width to `WIDTH`.
+
+    Parameters
+    ----------
+    cycle
+        The N silhouettes of one gait cycle.
+    view
+        A 3x3 homography from the frame to a view with the head on top.
+
+    Returns
+    -------
+    ndarray
+        The paper's ``I_c(x, y, t)``, from 0 to 1.
+
+    Notes
+    -----
+    The chapter *One picture for a stride* explains it.
+
+    Examples
+    --------
+    >>> post = Silhouette.of(np.ones((30, 5), bool))
+    >>> align([post, post], np.eye(3)).shape
+    (2, 64, 48)
     """
     boxes = []
     for silhouette in cycle:
@@ -34,7 +56,27 @@ def align(
 
 
 def gait_energy_image(aligned: np.ndarray) -> np.ndarray:
-    """Equation 5: how much of the cycle each pixel is covered for, from 0 to 1."""
+    """Equation 5: how much of the cycle each pixel is covered for, from 0 to 1.
+
+    Parameters
+    ----------
+    aligned
+        ``I_c(x, y, t)`` for the `N` frames of one cycle: (N, rows, columns).
+
+    Returns
+    -------
+    ndarray
+        The GEI: (rows, columns).
+
+    Notes
+    -----
+    The chapter *One picture for a stride* explains it.
+
+    Examples
+    --------
+    >>> gait_energy_image(np.array([[[1, 1, 0]], [[0, 1, 0]]])).tolist()
+    [[0.5, 1.0, 0.0]]
+    """
     return aligned.mean(axis=0)
 
 

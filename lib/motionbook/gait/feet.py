@@ -22,6 +22,29 @@ def contour_feet(walk: Sequence[Silhouette], jump: float = 0.5) -> np.ndarray:
     The lower contour runs along the shadow and up to the feet, and then jumps to a knee or a hand.
     Cut it at the jumps, keep the piece with the shadow's lowest point, and take that piece's top.
     The paper's jump is 50 pixels; `jump` is a multiple of the figure's size.
+
+    Parameters
+    ----------
+    walk
+        T silhouettes, each with its shadow below the feet.
+    jump
+        The step in the contour at which it is cut.
+
+    Returns
+    -------
+    ndarray
+        The (x, y) of the feet in each frame: (T, 2).
+
+    Notes
+    -----
+    The chapter *Cutting the shadow from the body* explains it.
+
+    Examples
+    --------
+    >>> mask = np.zeros((8, 4), bool)
+    >>> mask[7, 0] = mask[6, 1] = mask[:6, 2] = mask[1, 3] = True  # shadow, body and a hand
+    >>> contour_feet([Silhouette.of(mask)]).tolist()
+    [[2.0, 5.0]]
     """
     feet, limit = [], jump * typical_size(walk)
     for contour in map(lower_contour, walk):
@@ -44,6 +67,30 @@ def planted_feet(walk: Sequence[Silhouette], frames: int = 6) -> np.ndarray:
 
     A foot on the ground is the one part of a walker, or of the shadow, that does not move. Its
     place is the median of the pixels that have been on the outline for the last `frames` frames.
+
+    Parameters
+    ----------
+    walk
+        T silhouettes from a fixed camera.
+    frames
+        For how long a pixel must stay on the outline.
+
+    Returns
+    -------
+    ndarray
+        The (x, y) of the planted foot in each frame: (T, 2).
+
+    Notes
+    -----
+    The chapter *Cutting the shadow from the body* explains it.
+
+    Examples
+    --------
+    >>> masks = np.zeros((3, 8, 8), bool)
+    >>> masks[:, 6, 2] = True  # a foot that stays
+    >>> masks[[0, 1, 2], 1, [1, 3, 5]] = True  # a hand that moves
+    >>> planted_feet([Silhouette.of(mask) for mask in masks], frames=3)[-1].tolist()
+    [2.0, 6.0]
     """
     feet = np.full((len(walk), 2), np.nan)
     thickness = max(1, round(typical_size(walk) / 60))

@@ -22,6 +22,25 @@ def choose_threshold(differences: np.ndarray) -> float:
 
     It clears the noise by three robust standard deviations. It also rises with the contrast of the
     fainter foreground, so that a shadow's soft edge is cut part of the way up and not at its foot.
+
+    Parameters
+    ----------
+    differences
+        Distances from the background in grey levels, of any shape. Most must be noise.
+
+    Returns
+    -------
+    float
+        The threshold, in grey levels.
+
+    Notes
+    -----
+    The chapter *Finding the walker* explains it.
+
+    Examples
+    --------
+    >>> round(choose_threshold(np.full(100, 5)))
+    22
     """
     noise = max(3 * 1.4826 * float(np.median(differences)), 10)
     clear = differences[differences > 2 * noise]

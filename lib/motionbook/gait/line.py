@@ -36,6 +36,30 @@ def ransac_line(points: np.ndarray, tolerance: float, trials: int = 200, seed: i
 
     Each trial draws the line through two points and counts those within `tolerance` of it. The
     best trial's supporters are then fitted by least squares. Rows of NaN are ignored.
+
+    Parameters
+    ----------
+    points
+        The guesses (x, y), of which many may be wrong.
+    tolerance
+        In pixels, across the line.
+    trials
+        `n`. If a share `w` of the points is right, all fail with probability ``(1 − w²)ⁿ``.
+
+    Returns
+    -------
+    Line
+        The fit to the winner's supporters.
+
+    Notes
+    -----
+    The chapter *Cutting the shadow from the body* explains it.
+
+    Examples
+    --------
+    >>> points = np.array([[0, 5], [1, 5], [2, 40], [3, 5], [4, 5]], float)
+    >>> ransac_line(points, tolerance=1).point.tolist()
+    [2.0, 5.0]
     """
     points = points[np.isfinite(points).all(axis=1)]
     distinct = np.unique(points, axis=0)

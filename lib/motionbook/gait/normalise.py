@@ -20,7 +20,31 @@ def transform(points: np.ndarray, homography: np.ndarray) -> np.ndarray:
 
 
 def level(line: Line, shadows: Sequence[Silhouette]) -> np.ndarray:
-    """Lay the feet line along y = 0, and flip if need be so that the shadows stand on it."""
+    """Lay the feet line along y = 0, and flip if need be so that the shadows stand on it.
+
+    Parameters
+    ----------
+    line
+        The feet line.
+    shadows
+        They only say which side of the line the head is on.
+
+    Returns
+    -------
+    ndarray
+        A 3x3 matrix. The new x runs along the line, and the new y is negative towards the head.
+
+    Notes
+    -----
+    The chapter *Standing the shadow up with TILT* explains it.
+
+    Examples
+    --------
+    >>> line = Line(np.array([0.0, 2]), np.array([1.0, 0]))
+    >>> shadow = Silhouette.of(np.arange(8)[:, None] > 2)  # hangs from row 3 to row 7
+    >>> transform([(0, 2), (0, 7)], level(line, [shadow]))[:, 1].tolist()
+    [0.0, -5.0]
+    """
     across, down = line.normal
     up = -np.copysign(1, np.median(line.depth(centres(shadows))))
     offset = line.point @ line.normal

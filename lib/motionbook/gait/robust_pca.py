@@ -4,7 +4,29 @@ import numpy as np
 
 
 def shrink(values: np.ndarray, amount: float) -> np.ndarray:
-    """Soft thresholding: move each value towards zero by `amount`, and stop at zero."""
+    """Soft thresholding: move each value towards zero by `amount`, and stop at zero.
+
+    Parameters
+    ----------
+    values
+        `r`, of any shape.
+    amount
+        λ, the fine on each unit of ``|s|``.
+
+    Returns
+    -------
+    ndarray
+        The `s` that minimises ``½(s − r)² + λ|s|``, for each entry.
+
+    Notes
+    -----
+    The chapter *Finding the walker* explains it.
+
+    Examples
+    --------
+    >>> shrink(np.array([-2.5, 0.4, 1.5]), 1).tolist()
+    [-1.5, 0.0, 0.5]
+    """
     return values - np.clip(values, -amount, amount)
 
 
@@ -39,6 +61,18 @@ def fast_pcp(
     -------
     coefficients, basis
         Of shapes (m, rank) and (rank, n). `L` is their product, and `S` is ``shrink(D − L, λ)``.
+
+    Notes
+    -----
+    The chapter *Finding the walker* explains it.
+
+    Examples
+    --------
+    >>> video = np.full((20, 30), 0.8)
+    >>> video[5, 7] = 0.1  # one dark speck
+    >>> coefficients, basis = fast_pcp(video, weight=0.01, rank=1)
+    >>> round(float((coefficients @ basis)[5, 7]), 2)
+    0.8
     """
     weight = weight or max(data.shape) ** -0.5
     kept, explained = rank or 1, data

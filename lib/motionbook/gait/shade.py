@@ -26,6 +26,26 @@ def darkening(pixels: np.ndarray, background: np.ndarray) -> np.ndarray:
     """The share of the light that each of (N, 3) pixels has lost: (depth, blueness, greenness).
 
     Depth is the mean over the channels. The other two are 0 if every channel loses alike.
+
+    Parameters
+    ----------
+    pixels, background
+        RGB from 0 to 255, of the frame and of the empty scene at the same places.
+
+    Returns
+    -------
+    ndarray
+        The depth and the two tints: (N, 3).
+
+    Notes
+    -----
+    The chapter *Shadows that fall any way* explains it.
+
+    Examples
+    --------
+    >>> ground = np.array([[200, 180, 150]])
+    >>> abs(darkening(0.6 * ground, ground).astype(float)).round(1).tolist()
+    [[0.4, 0.0, 0.0]]
     """
     lost = 1 - (pixels + np.float32(4)) / (background + np.float32(4))
     return lost @ np.array([[1 / 3, 1, 0.5], [1 / 3, 0, -1], [1 / 3, -1, 0.5]], np.float32)

@@ -51,7 +51,31 @@ def _parts(pairs: Iterable[tuple[Silhouette, Silhouette]]) -> Parts:
 
 
 def split_below(walk: Sequence[Silhouette], line: Line) -> Parts:
-    """The bodies, above the line, and the shadows, below it (section II.A.2)."""
+    """The bodies, above the line, and the shadows, below it (section II.A.2).
+
+    Parameters
+    ----------
+    walk
+        The silhouettes of body and shadow together.
+    line
+        The feet line.
+
+    Returns
+    -------
+    bodies, shadows
+        One silhouette of each for every frame.
+
+    Notes
+    -----
+    The chapter *Cutting the shadow from the body* explains it.
+
+    Examples
+    --------
+    >>> line = Line(np.array([0, 3.5]), np.array([1.0, 0]))
+    >>> [body], [shadow] = split_below([Silhouette.of(np.ones((6, 1), bool))], line)
+    >>> body.area, shadow.area
+    (4, 2)
+    """
     sides = ((s, _depths(s, line) > 0) for s in walk)
     return _parts((s.replaced(s.crop & ~below), s.replaced(s.crop & below)) for s, below in sides)
 

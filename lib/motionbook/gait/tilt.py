@@ -45,7 +45,30 @@ def look_through(image: np.ndarray, window: np.ndarray, size: int) -> np.ndarray
 
 
 def shrink_singular_values(matrix: np.ndarray, amount: float) -> tuple[np.ndarray, float]:
-    """Soft-threshold a matrix's singular values. Returns the new matrix and its nuclear norm."""
+    """Soft-threshold a matrix's singular values. Returns the new matrix and its nuclear norm.
+
+    Parameters
+    ----------
+    matrix
+        `M`, of shape (m, n) with m ≤ n.
+    amount
+        `t`, by which each singular value is lowered.
+
+    Returns
+    -------
+    low_rank, nuclear
+        The `A` that minimises ``½‖A − M‖² + t‖A‖*``, and ``‖A‖*``.
+
+    Notes
+    -----
+    The chapter *Standing the shadow up with TILT* explains it.
+
+    Examples
+    --------
+    >>> low_rank, nuclear = shrink_singular_values(np.diag([3.0, 0.5]), 1)
+    >>> low_rank.round(2).tolist(), float(nuclear)
+    ([[2.0, 0.0], [0.0, 0.0]], 2.0)
+    """
     vectors, values = principal_rows(matrix)
     vectors, values = vectors[:, values > amount], values[values > amount]
     return (vectors * (1 - amount / values)) @ (vectors.T @ matrix), np.sum(values - amount)
@@ -57,6 +80,30 @@ def warp_jacobian(patch: np.ndarray, projective: bool) -> np.ndarray:
     The ways are two shears, which together include rotation, and two of perspective. Shifts and
     stretches are left out: that holds the window's centre, area and side ratio, without which it
     could lower the rank by sliding off the pattern or zooming into a blank.
+
+    Parameters
+    ----------
+    patch
+        ``image ∘ τ``: square, and of norm 1.
+    projective
+        Whether to give the two columns of perspective too.
+
+    Returns
+    -------
+    ndarray
+        `J`, such that a small bend Δτ adds ``J Δτ`` to the flattened patch.
+
+    Notes
+    -----
+    The chapter *Standing the shadow up with TILT* explains it.
+
+    Examples
+    --------
+    Sliding rows sideways does nothing to level bands, so the first column is zero.
+
+    >>> bands = np.outer([0, 1, 1, 0], np.ones(4)) / np.sqrt(8)
+    >>> warp_jacobian(bands, projective=False).any(axis=0).tolist()
+    [False, True]
     """
     axis = (2 * np.arange(len(patch)) + 1) / len(patch) - 1
     x, y = np.meshgrid(axis, axis)
@@ -104,12 +151,31 @@ def tilt(
 
     Parameters
     ----------
+    image
+        The paper's GTI, or any grey picture.
     window
         Where to start. The search is local, so the start decides which minimum is found.
     projective
         Whether to undo perspective too, or only rotation and shear.
     size, blur
         The window is sampled `size` pixels square, and smoothed by a Gaussian of `blur` of them.
+
+    Returns
+    -------
+    Rectified
+        The window τ, the paper's GTI⁰ as `low_rank`, and its `E` as `sparse`.
+
+    Notes
+    -----
+    The chapter *Standing the shadow up with TILT* explains it.
+
+    Examples
+    --------
+    >>> y, x = np.mgrid[-100:100, -100:100]
+    >>> board = ((x - 0.2 * y) // 25 + y // 25) % 2
+    >>> window = tilt(board, box_window(50, 50, 150, 150), projective=False).window
+    >>> round(float(window[0, 1] / window[1, 1]), 1)  # the shear
+    0.2
     """
     objective: list[float] = []
     for _ in range(steps):
