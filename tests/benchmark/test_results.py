@@ -17,8 +17,10 @@ from motionbook.benchmark.results import (
     save_result,
     select,
 )
+from motionbook.benchmark.scoring import Decision
 from motionbook.benchmark.statistics import above_chance
 from motionbook.errors import InputError
+from motionbook.plots.headlines import headline_tables, quoted
 from motionbook.storage import PROJECT
 
 
@@ -76,12 +78,28 @@ def test_the_recorded_controls_are_at_chance(control):
     assert above_chance(pooled.accuracy, pooled.total, pooled.chance) > 0.01
 
 
-def test_the_readme_repeats_the_records():
-    rows = re.findall(
-        r"`([\w-]+)`: .*?\| (\d+% \(\S+\))", (PROJECT / "README.md").read_text("utf-8")
-    )
-    assert len(rows) == 5
-    where = {"dataset": ["circle-dances", "shadow-walks"], "protocol": ["three-fold", "cross-view"]}
-    for method, stated in rows:
-        pooled = pool(select(recorded_results(), method=method, **where))
-        assert stated == f"{pooled.accuracy:.0%} ({pooled.correct}/{pooled.total})"
+def test_what_the_readme_and_the_first_page_quote_is_not_stale():
+    stale = [key for key, result in quoted(recorded_results()).items() if result.stale]
+    assert not stale, "measure these again, with `motionbook run --grid full --only SET --record`"
+
+
+def test_the_readme_repeats_the_first_page():
+    lines = (PROJECT / "README.md").read_text("utf-8").splitlines()
+    stated = [line.strip("| ").split(" | ") for line in lines if re.search(r"\d% \(\d", line)]
+    assert stated == [
+        row for each in headline_tables(recorded_results()) for row in each.values.tolist()
+    ]
+
+
+def test_a_record_is_not_stale_for_another_version_of_a_dependency(result, monkeypatch):
+    monkeypatch.setattr("motionbook.fingerprint.dependencies", lambda *others: {"numpy": "99"})
+    monkeypatch.setattr("motionbook.fingerprint._installed", lambda: ["numpy-99.dist-info"])
+    assert not Result.of(result.record()).stale
+
+
+def test_the_balanced_rate_is_the_mean_of_the_classes(result):
+    ranks = [("a", 1), ("a", 1), ("a", 1), ("b", 2)]
+    decisions = [Decision(str(k), label, "a", rank) for k, (label, rank) in enumerate(ranks)]
+    uneven = replace(result, decisions=decisions, groups=2)
+    assert (uneven.accuracy, uneven.balanced_accuracy) == (0.75, 0.5)
+    assert "balanced 50%; largest class 75%; 2 groups kept apart" in str(uneven)
