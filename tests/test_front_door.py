@@ -274,7 +274,8 @@ SCORING = {"video", "methods", "datasets", "benchmark"}
 MAY_IMPORT = {
     "flow": {"farneback", "errors"},
     "farneback": set(),
-    "dance": {"flow", "errors"},
+    "threads": set(),
+    "dance": {"flow", "errors", "threads"},
     "gait": {"errors"},
     "video": set(),
     "synthetic": set(),

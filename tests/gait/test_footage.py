@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 from motionbook.datasets import casia_a, kth_people, shadow_walks
+from motionbook.datasets.registry import entry_of
 from motionbook.errors import UnusableRecording
 from motionbook.gait.outline import soft_shade
 from motionbook.gait.segment import segment
 from motionbook.gait.silhouette import Silhouette
 from motionbook.gait.steady import camera_motions, frame_corners, is_still
 from motionbook.methods.registry import make_method
+from motionbook.storage import write_text
 from motionbook.video.base import Frames
 from motionbook.video.read import open_video
 
@@ -185,8 +187,11 @@ def test_cropped_casia_walks_are_named_by_a_model_of_the_originals(real_data):
         assert method.estimator.predict([method.extract(crops)]) == [recording.label]
 
 
-def test_kth_people_keeps_a_clips_passes_together(real_data):
-    real_data("kth-people")
+def test_kth_people_keeps_a_clips_passes_together(real_data, tmp_path, monkeypatch):
+    index = (real_data("kth-walking") / "00sequences.txt").read_text("latin-1")
+    monkeypatch.setenv("MOTIONBOOK_DATA", str(tmp_path))
+    for row in entry_of("kth-people").manifest():  # listing the passes reads no clip
+        write_text(tmp_path / "kth-people" / row["path"], index if "txt" in row["path"] else "")
     recordings = kth_people.load("quick", 0)
     assert (len(recordings), len({r.group for r in recordings})) == (388, 97)
     assert {r.session for r in recordings} == {"d1", "d2", "d3", "d4"}
