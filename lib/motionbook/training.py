@@ -24,6 +24,7 @@ from motionbook.timeline import MiddleWindow, has_timeline, piece_seconds
 
 T = TypeVar("T")
 FOLDS = 5
+WALKS_FITTED = 1_000  # in all of a gait model's folds together, which bounds their number
 WINDOWS = 29  # recordings that lend a window to the timeline's threshold
 
 log = logging.getLogger(__name__)
@@ -85,7 +86,7 @@ def calibrate(
     timeline: bool = True,
 ) -> Calibration:
     """Hold each recording out, with its group, and see how it looks to a model of the others."""
-    labels, folds = [r.label for r in recordings], _held_out_folds(recordings)
+    labels, folds = [r.label for r in recordings], _held_out_folds(recordings, model.is_gait)
     tested = [index for fold in folds for index in fold.test]
     piece, windows = 0.0, {}
     if timeline and has_timeline(model.method):
@@ -114,15 +115,20 @@ def _spread(items: Sequence[T]) -> list[T]:
     return [items[k * len(items) // count] for k in range(count)]
 
 
-def _held_out_folds(recordings: Sequence[Recording]) -> list[Fold]:
+def _held_out_folds(recordings: Sequence[Recording], singly: bool) -> list[Fold]:
     """Folds that test only recordings whose class is still taught, beside at least one other.
 
-    Copies of one video count as one group, whatever they are called.
+    The less a fold holds out, the more its model is like the final one. Walks can go nearly
+    `singly`, since centroids are quick to fit and do not mind uneven classes; a dance method's
+    folds take one group of every class. Copies of a video are one group, whatever their names.
     """
     first_of = {r.video.digest(): r.group for r in reversed(recordings)}
     grouped = [replace(r, group=first_of[r.video.digest()]) for r in recordings]
     folds = []
-    for fold in dealt_folds(grouped, FOLDS):
+    if singly:  # as one class, so that the groups go round all the folds
+        grouped = [replace(r, label="", session="") for r in grouped]
+    count = max(WALKS_FITTED // len(grouped), FOLDS) if singly else FOLDS
+    for fold in dealt_folds(grouped, count):
         taught = {recordings[i].label for i in fold.train}
         test = tuple(i for i in fold.test if recordings[i].label in taught)
         if test and len(taught) > 1:

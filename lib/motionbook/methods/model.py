@@ -58,6 +58,11 @@ class Model:
         return [str(label) for label in self.method.estimator.classes_]
 
     @property
+    def is_gait(self) -> bool:
+        """Whether it is one of our gait methods, whose scores are minus a distance."""
+        return self.name in METHODS and METHODS[self.name].subject == "gait"
+
+    @property
     def stale(self) -> bool:
         """Whether the method's code has changed since the model was trained."""
         return self.fingerprint != _code_of(self.name, self.method)
@@ -66,7 +71,6 @@ class Model:
         """Scores (recordings, classes) and the cues of a known class, with views averaged."""
         estimator, shape = self.method.estimator, (len(features), self.method.views)
         samples = [sample for each in features for sample in self.method.samples(each)]
-        distances = self.name in METHODS and METHODS[self.name].subject == "gait"
         try:
             both = getattr(type(estimator), "scores_and_likeness", scores_and_likeness)
             scores, alike = both(estimator, samples)
@@ -77,7 +81,7 @@ class Model:
             raise UnusableRecording(str(error)) from error
         except (AttributeError, IndexError, TypeError, ValueError) as error:
             raise InputError(f"the model is damaged: {error}") from error
-        return scores, cues(scores, alike, distances)
+        return scores, cues(scores, alike, distances=self.is_gait)
 
     def rank(self, features: np.ndarray) -> list[tuple[str, float]]:
         """Every class with its score for one recording, best first."""

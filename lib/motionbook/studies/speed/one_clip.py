@@ -51,12 +51,15 @@ def extract_speed(name: str, clip: VideoFile, output: Path) -> Iterator[Row]:
     unit, alone = np.mean(turns, axis=0)
     with one_thread(opencv=False):
         cpu, clock = time.process_time(), time.perf_counter()
-        write_trajectories(clip, output)
+        for _ in turns:
+            write_trajectories(clip, output)
         cpu, clock = time.process_time() - cpu, time.perf_counter() - clock
     yield row(f"yardstick, {name}", 1000 * unit / (clip.seconds * clip.fps), "ms a frame")
     yield row(f"extract on one core, {name}", alone / unit, "yardsticks")
     yield row(f"extract on all cores, {name}: load", cpu / clock, "cores")
-    yield row(f"extract on all cores, {name}: speed", alone / clock, "times one core's")
+    yield row(
+        f"extract on all cores, {name}: speed", alone * len(turns) / clock, "times one core's"
+    )
 
 
 def write_avi(path: Path, frames: Iterable[np.ndarray], codec: str, pixels: str) -> VideoFile:
