@@ -133,7 +133,8 @@ class Result(Record):
             facts.append(f"balanced {self.balanced_accuracy:.0%}")
             facts.append(f"largest class {self.largest_share:.0%}")
         if self.groups is not None:
-            facts.append(f"{self.groups} groups kept apart" if self.groups else "no groups")
+            alone = "no groups, so each recording stood alone"
+            facts.append(f"{self.groups} groups kept apart" if self.groups else alone)
         return facts
 
     def __str__(self) -> str:
