@@ -124,7 +124,8 @@ def _figure(recording: Recording, before: str, after: str) -> str:
 
 def _strip(video: Video) -> str:
     """Three frames from along a video, side by side, as JPEG in base 64."""
-    spans = (Span(video, share * video.seconds, video.seconds) for share in (0.15, 0.45, 0.75))
+    seconds = video.seconds  # which some videos must be read through to learn
+    spans = (Span(video, share * seconds, seconds) for share in (0.15, 0.45, 0.75))
     frames = [next(iter(conform(span, 108, bars=False))) for span in spans]
     strip = cv2.cvtColor(side_by_side(*frames), cv2.COLOR_RGB2BGR)
     return base64.b64encode(cv2.imencode(".jpg", strip, [cv2.IMWRITE_JPEG_QUALITY, 70])[1]).decode()
