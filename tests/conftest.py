@@ -7,7 +7,7 @@ import pytest
 
 from encoding import encode, swinging
 from motionbook.cli import main
-from motionbook.storage import data_dir
+from motionbook.support.storage import data_dir
 
 
 @pytest.fixture

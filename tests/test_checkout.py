@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from motionbook.storage import PROJECT
+from motionbook.support.storage import PROJECT
 
 needs_make = pytest.mark.skipif(os.name == "nt" or not shutil.which("make"), reason="needs make")
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from encoding import swinging
+from motionbook.densetrack import write_trajectories
 from motionbook.errors import InputError
-from motionbook.extract import write_trajectories
 from motionbook.video.base import Frames
 
 CLIP = Frames(list(swinging("across", seconds=0.8)))

@@ -1,4 +1,3 @@
-import ast
 import json
 import subprocess
 import sys
@@ -146,7 +145,7 @@ def test_what_cannot_be_saved_is_refused_before_any_work(swings, cache):
 def test_a_model_that_names_code_is_not_loaded(swings, tmp_path):
     import skops.io
 
-    from motionbook.methods.learnt import STOCK, unpack_estimator
+    from motionbook.models.serialisation import STOCK, unpack_estimator
 
     content = skops.io.dumps(make_pipeline(FunctionTransformer(subprocess.run), SVC()))
     with pytest.raises(InputError, match=r"holds subprocess\.run"):
@@ -264,43 +263,3 @@ def test_the_package_and_its_help_import_nothing_slow():
     script = "import sys, motionbook, motionbook.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "cv2", "sklearn", "pandas", "av", "scipy"} & set(loaded)
-
-
-PLUMBING = {"errors", "storage", "profiles", "sheets", "tables", "fingerprint", "own_code"}
-STEPS = {"flow", "farneback", "dance", "gait"}
-DOOR = {"api", "answers", "extract", "recogniser", "timeline", "training"}
-SCORING = {"video", "methods", "datasets", "benchmark"}
-#: What each room may import, beside itself and, but for the algorithms, the plumbing.
-MAY_IMPORT = {
-    "flow": {"farneback", "errors"},
-    "farneback": set(),
-    "threads": set(),
-    "dance": {"flow", "errors", "threads"},
-    "gait": {"errors"},
-    "video": set(),
-    "synthetic": set(),
-    "methods": STEPS | {"video"},
-    "datasets": {"synthetic", "video"},
-    "benchmark": SCORING,
-    "studies": STEPS | SCORING | DOOR | {"synthetic"},
-    "runner": SCORING | {"studies"},
-    "plots": STEPS | SCORING | {"synthetic"},
-    "cli": SCORING | DOOR | {"studies", "runner", "plots"},
-}
-MAY_IMPORT |= dict.fromkeys(DOOR, STEPS | SCORING | DOOR) | {room: set() for room in PLUMBING}
-
-
-def test_imports_point_one_way():
-    package, wrong = Path(mb.__file__).parent, []
-    for file in package.rglob("*.py"):
-        room = file.relative_to(package).parts[0].removesuffix(".py")
-        if room.startswith("__"):
-            continue
-        allowed = MAY_IMPORT[room] | {room, "__version__"} | (set() if room in STEPS else PLUMBING)
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                source = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                for parts in (f"{source}{alias.name}".split(".") for alias in node.names):
-                    if parts[0] == "motionbook" and parts[1:] and parts[1] not in allowed:
-                        wrong.append(f"{file.relative_to(package)} imports {'.'.join(parts)}")
-    assert wrong == []

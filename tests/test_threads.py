@@ -7,7 +7,7 @@ import pytest
 from encoding import swinging
 from motionbook.dance.trajectories import dense_trajectories
 from motionbook.errors import UnusableRecording, remark, remarks_made
-from motionbook.threads import read_ahead
+from motionbook.support.threads import read_ahead
 from motionbook.video.base import Frames
 
 

@@ -11,9 +11,9 @@ import motionbook as mb
 from encoding import encode, swinging, texture
 from motionbook.dance.segments import best_path, runs
 from motionbook.errors import InputError
-from motionbook.methods.strangers import Threshold, distance_ratio
+from motionbook.models.rejection import Threshold, distance_ratio
+from motionbook.models.timeline import Segment
 from motionbook.studies.films import seconds_right
-from motionbook.timeline import Segment
 
 STILL = [next(swinging("down"))] * 150
 

@@ -31,9 +31,9 @@ from motionbook.benchmark.results import Result
 from motionbook.datasets.registry import load_dataset
 from motionbook.methods.own import Recipe
 from motionbook.methods.registry import AnyMethod
+from motionbook.models.recogniser import Recogniser
+from motionbook.models.training import train_on
 from motionbook.profiles import default_profile
-from motionbook.recogniser import Recogniser
-from motionbook.training import train_on
 
 Changes = dict[str, Any] | None
 

@@ -5,15 +5,19 @@ The settings are those of dense trajectories, which keep every level's flow and 
 a median filter before it seeds the next. No single OpenCV call does that.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
+from motionbook.errors import InputError
 from motionbook.farneback import polynomial_expansion, refine_flow
 
 SCALE_STEP = np.sqrt(2)
+
+#: ``farneback``, ``dis``, or a function that gives the flow between two (H, W) uint8 frames.
+Flow = str | Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def pyramid_sizes(width: int, height: int, levels: int = 8) -> list[tuple[int, int]]:
@@ -23,13 +27,18 @@ def pyramid_sizes(width: int, height: int, levels: int = 8) -> list[tuple[int, i
     return [(round(width / s), round(height / s)) for s in fitting]
 
 
-def flow_pyramids(frames: Iterable[np.ndarray]) -> Iterator[list[np.ndarray]]:
+def flow_pyramids(
+    frames: Iterable[np.ndarray], flow: Flow = "farneback"
+) -> Iterator[list[np.ndarray]]:
     """For each pair of successive (H, W) grey frames, yield each level's flow, finest first.
 
     Parameters
     ----------
     frames : iterable of (H, W) arrays
         Grey levels from 0 to 255. Each is expanded only once.
+    flow : str or function
+        Any but ``farneback`` is found at full size, and shrunk to each level. A function may
+        return (2, H, W) or, as OpenCV's do, (H, W, 2).
 
     Yields
     ------
@@ -45,8 +54,31 @@ def flow_pyramids(frames: Iterable[np.ndarray]) -> Iterator[list[np.ndarray]]:
     >>> [flow.shape for flow in next(flow_pyramids(np.zeros((2, 48, 64))))]
     [(2, 48, 64), (2, 34, 45)]
     """
-    for before, after in pairwise(map(expand_pyramid, frames)):
-        yield coarse_to_fine(before, after)
+    if flow == "farneback":
+        return (coarse_to_fine(*pair) for pair in pairwise(map(expand_pyramid, frames)))
+    between = flow if callable(flow) else {"dis": inverse_search}[flow]
+    return (shrunk_flows(between(*pair), pair[0].shape) for pair in pairwise(frames))
+
+
+def inverse_search(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """The (H, W, 2) flow between two uint8 frames, by OpenCV's dense inverse search (DIS)."""
+    return cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(before, after, None)
+
+
+def shrunk_flows(flow: np.ndarray, shape: tuple[int, ...]) -> list[np.ndarray]:
+    """The flow of a frame of that `shape` at each level, (2, h, w), through a median filter."""
+    if np.shape(flow) not in [(2, *shape), (*shape, 2)] or not np.isfinite(flow).all():
+        raise InputError(
+            f"a flow must be finite numbers of shape {(2, *shape)} or {(*shape, 2)}, "
+            f"and this one has shape {np.shape(flow)}"
+        )
+    u, v = np.asarray(flow if len(flow) == 2 else np.moveaxis(flow, 2, 0), np.float32)
+    height, width = shape
+    levels = []
+    for size in pyramid_sizes(width, height):
+        shrunk = (cv2.resize(part, size, interpolation=cv2.INTER_AREA) for part in (u, v))
+        levels.append(np.array([cv2.medianBlur(part, 5) for part in shrunk]) * (size[0] / width))
+    return levels
 
 
 def optical_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:

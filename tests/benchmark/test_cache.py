@@ -13,7 +13,7 @@ from motionbook import errors
 from motionbook.benchmark import cache as feature_cache
 from motionbook.benchmark.cache import extract_all, features_of
 from motionbook.errors import UnusableRecording, remark
-from motionbook.storage import is_intact, sealed, write_text
+from motionbook.support.storage import is_intact, sealed, write_text
 from motionbook.video.base import Frames
 from motionbook.video.read import open_video
 
@@ -139,7 +139,7 @@ def test_a_disk_error_names_the_file_and_the_cause(tmp_path, error):
 
 def test_what_a_killed_process_left_is_swept_up(tmp_path):
     script = (
-        "import os, pathlib, motionbook.storage as s\n"
+        "import os, pathlib, motionbook.support.storage as s\n"
         "with s.atomic(pathlib.Path('a.txt')) as partial: partial.touch(); os._exit(9)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path)
@@ -171,7 +171,12 @@ class Library:
         (self.package / file).write_text(text.replace(old, new), "utf-8")
 
     def run(self, script):
-        command = [sys.executable, "-B", "-c", f"from motionbook.fingerprint import *\n{script}"]
+        command = [
+            sys.executable,
+            "-B",
+            "-c",
+            f"from motionbook.support.fingerprint import *\n{script}",
+        ]
         return subprocess.run(command, cwd=self.package.parent, capture_output=True, text=True)
 
 

@@ -22,7 +22,7 @@ from motionbook.benchmark.statistics import above_chance
 from motionbook.errors import InputError
 from motionbook.plots.headlines import REAL, headline_tables, quoted
 from motionbook.plots.leaderboard import Board
-from motionbook.storage import PROJECT
+from motionbook.support.storage import PROJECT
 
 
 @pytest.fixture
@@ -101,8 +101,10 @@ def test_the_readme_repeats_the_first_page():
 
 
 def test_a_record_is_not_stale_for_another_version_of_a_dependency(result, monkeypatch):
-    monkeypatch.setattr("motionbook.fingerprint.dependencies", lambda *others: {"numpy": "99"})
-    monkeypatch.setattr("motionbook.fingerprint._installed", lambda: ["numpy-99.dist-info"])
+    monkeypatch.setattr(
+        "motionbook.support.fingerprint.dependencies", lambda *others: {"numpy": "99"}
+    )
+    monkeypatch.setattr("motionbook.support.fingerprint._installed", lambda: ["numpy-99.dist-info"])
     assert not Result.of(result.record()).stale
 
 

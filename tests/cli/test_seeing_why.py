@@ -7,10 +7,10 @@ import cv2
 import pytest
 
 from encoding import encode, swinging
-from motionbook.answers import subtitles
+from motionbook.models.answers import subtitles
+from motionbook.models.recogniser import Answer
+from motionbook.models.timeline import Segment
 from motionbook.plots import seen
-from motionbook.recogniser import Answer
-from motionbook.timeline import Segment
 from motionbook.video.read import open_video
 
 

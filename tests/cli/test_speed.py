@@ -4,7 +4,7 @@ import os
 import pytest
 
 from encoding import swinging
-from motionbook.studies.speed.one_clip import extract_speed, reading_speed, write_avi
+from motionbook.speed.one_clip import extract_speed, reading_speed, write_avi
 from motionbook.video.read import open_video
 
 

@@ -13,7 +13,7 @@ from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.dancer import PARTS, bundle
 from motionbook.methods.registry import make_method
 from motionbook.video.base import Frames
-from motionbook.video.verbatim import Verbatim
+from motionbook.video.prescribed import StoredFrames
 
 
 def texture(shape, seed):
@@ -223,7 +223,7 @@ def test_a_mirror_image_scores_the_same(samples):
 
 def test_a_short_still_clip_of_a_benchmark_is_scored_and_a_users_is_refused(samples):
     method, still = make_method("dancer", "smoke"), Frames(swaying(1).repeat(15, axis=0))
-    empty = method.extract(Verbatim(still))
+    empty = method.extract(StoredFrames(still))
     assert len(empty["tracks"]) == 0
     for training in ([*samples[:3], empty], [empty] * 4):
         model = method.estimator.fit(training, list("aabb"))

@@ -8,15 +8,14 @@ from scipy.ndimage import gaussian_filter
 
 from motionbook.dance.sampling import sample_stream
 from motionbook.dance.streaklines import critical_streaklines
-from motionbook.dance.trajectories import LAST_FRAME
+from motionbook.dance.trajectories import LAST_FRAME, tracks_so_far
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.flow import flow_pyramids
 from motionbook.methods import frames as shared
 from motionbook.methods import xclip
 from motionbook.methods.registry import make_method
-from motionbook.methods.trajectories import tracks_so_far
 from motionbook.video.base import Frames
-from motionbook.video.verbatim import Verbatim
+from motionbook.video.prescribed import StoredFrames
 
 STAGES = ["dt-sum", "streaklines", "lds", "rhythm", "single-frame"]
 METHODS = [*STAGES, "lds-dt", "idt-fisher", "rhythm-audio"]
@@ -98,7 +97,7 @@ def test_an_absurd_setting_is_refused_before_any_work(name, setting, value):
 def test_every_verbatim_clip_gets_an_answer_and_is_most_like_itself(name):
     method = make_method(name, "smoke")
     clips = [moving(), moving(down=True, seed=1), moving(15, seed=2), still(15)]
-    samples = [method.extract(Verbatim(Frames(clip, fps=30))) for clip in clips]
+    samples = [method.extract(StoredFrames(Frames(clip, fps=30))) for clip in clips]
     model = method.estimator.fit(samples, ["a", "b", "a", "b"])
     assert np.isfinite(model.decision_function(samples)).all()
     likeness = model.likeness(samples[:2])
@@ -109,7 +108,7 @@ def test_every_verbatim_clip_gets_an_answer_and_is_most_like_itself(name):
 def test_a_verbatim_clip_is_not_retimed():
     frames = moving(30)
     assert np.array_equal(
-        list(stage_of("dt-sum", fps=10).grey(Verbatim(Frames(frames, fps=30)))), frames
+        list(stage_of("dt-sum", fps=10).grey(StoredFrames(Frames(frames, fps=30)))), frames
     )
 
 

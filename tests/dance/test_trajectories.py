@@ -7,8 +7,8 @@ from motionbook.dance import trajectories as dt
 from motionbook.dance.descriptors import BINS, cell_histograms, trajectory_shape
 from motionbook.dance.improved import camera_homography, improved_trajectories
 from motionbook.dance.tracking import sample_points, worth_keeping
+from motionbook.densetrack import write_trajectories
 from motionbook.errors import UnusableRecording
-from motionbook.extract import write_trajectories
 from motionbook.flow import optical_flow
 from motionbook.video.read import open_video
 

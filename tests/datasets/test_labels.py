@@ -8,7 +8,7 @@ from motionbook.datasets.folder import read_folder
 from motionbook.datasets.registry import DATASETS, is_present, load_dataset
 from motionbook.datasets.transfer import export_labels, exported_name
 from motionbook.errors import InputError
-from motionbook.sheets import guarded, unguarded
+from motionbook.support.sheets import guarded, unguarded
 
 CLEAN = (
     "path,label,group,split\nx/ά 1.mp4,Συρτός,g1,train\nx/b.mp4,Συρτός,g1,train\nc.mp4,007,,test\n"

@@ -15,7 +15,7 @@ from motionbook.gait.segment import segment
 from motionbook.gait.silhouette import Silhouette
 from motionbook.gait.steady import camera_motions, frame_corners, is_still
 from motionbook.methods.registry import make_method
-from motionbook.storage import write_text
+from motionbook.support.storage import write_text
 from motionbook.video.base import Frames
 from motionbook.video.read import open_video
 

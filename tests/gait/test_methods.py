@@ -14,8 +14,8 @@ from motionbook.gait.passes import longest_pass
 from motionbook.gait.silhouette import unpack
 from motionbook.gait.split import feet_line, split_any_way, split_below, split_by_shade
 from motionbook.methods.gait import NORMALISATIONS, ShadowEnergy
-from motionbook.methods.model import Model
 from motionbook.methods.registry import METHODS, make_method
+from motionbook.models.model import Model
 from motionbook.studies.gait_masks import overlap, silhouettes_of, true_shadows
 from motionbook.studies.gait_studies import enrol_and_probe
 from motionbook.video.base import Frames

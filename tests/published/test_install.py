@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from motionbook.storage import PROJECT
+from motionbook.support.storage import PROJECT
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 

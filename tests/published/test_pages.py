@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from motionbook.runner.assignments import ASSIGNMENTS
-from motionbook.storage import PROJECT, cache_dir, data_dir
+from motionbook.support.storage import PROJECT, cache_dir, data_dir
 
 HTML = PROJECT / "_build" / "html"
 TOC = (PROJECT / "_toc.yml").read_text("utf-8")

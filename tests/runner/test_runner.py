@@ -12,12 +12,12 @@ import pytest
 
 from motionbook.benchmark.configuration import Configuration
 from motionbook.benchmark.evaluate import evaluate
-from motionbook.benchmark.parallel import run_all
 from motionbook.datasets.registry import files_stamp
 from motionbook.errors import InputError
 from motionbook.runner import run
 from motionbook.runner.grid import read_grid
-from motionbook.storage import write_text
+from motionbook.support.parallel import run_all
+from motionbook.support.storage import write_text
 
 COMMAND = [sys.executable, "-m", "motionbook"]
 
@@ -163,7 +163,7 @@ def test_a_killed_worker_gets_one_line():
 def test_workers_end_with_a_caller_that_is_killed(tmp_path):
     script = """
 import os, pathlib, time
-from motionbook.benchmark.parallel import run_all
+from motionbook.support.parallel import run_all
 run_all(lambda: (pathlib.Path(str(os.getpid())).touch(), time.sleep(300)), [(), ()], 2, "")
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as caller:
@@ -181,7 +181,7 @@ run_all(lambda: (pathlib.Path(str(os.getpid())).touch(), time.sleep(300)), [(), 
 
 
 def test_a_long_step_says_how_far_it_has_come(monkeypatch, caplog):
-    monkeypatch.setattr("motionbook.benchmark.parallel.QUIET_SECONDS", -1)
+    monkeypatch.setattr("motionbook.support.parallel.QUIET_SECONDS", -1)
     with caplog.at_level("INFO"):
         assert run_all(abs, [(-1,), (-2,), (-3,)], 1, "features") == [1, 2, 3]
     assert caplog.messages == ["features: 1 of 3", "features: 2 of 3"]

@@ -5,7 +5,7 @@ import shutil
 import yaml
 
 from motionbook.runner import book
-from motionbook.storage import PROJECT, write_text
+from motionbook.support.storage import PROJECT, write_text
 
 
 def test_pages_are_written_from_any_folder(tmp_path, monkeypatch):

@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from motionbook.benchmark.parallel import run_all
 from motionbook.errors import InputError, UnusableRecording, remarks_made
-from motionbook.fingerprint import dependencies, fingerprint
-from motionbook.storage import allow_many_open_files, cache_dir, digest, is_intact, sealed
+from motionbook.support.fingerprint import dependencies, fingerprint
+from motionbook.support.parallel import run_all
+from motionbook.support.storage import allow_many_open_files, cache_dir, digest, is_intact, sealed
 from motionbook.video import conform, read, sound
 from motionbook.video.base import Video
 

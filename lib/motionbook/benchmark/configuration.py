@@ -13,11 +13,11 @@ import numpy as np
 from motionbook.datasets.recording import Dataset
 from motionbook.datasets.registry import check_conditions, entry_of, is_folder, load_dataset
 from motionbook.errors import InputError
-from motionbook.fingerprint import fingerprint
 from motionbook.methods.method import Method
 from motionbook.methods.registry import AnyMethod, file_and_name, make_method
 from motionbook.profiles import default_profile
-from motionbook.storage import digest
+from motionbook.support.fingerprint import fingerprint
+from motionbook.support.storage import digest
 
 
 def check_seed(seed: int) -> int:

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 
 from motionbook.benchmark.cache import Features, extract_all
 from motionbook.benchmark.configuration import Configuration
-from motionbook.benchmark.parallel import run_all
 from motionbook.benchmark.protocols import Fold, make_folds
 from motionbook.benchmark.records import provenance, read_record, write_record
 from motionbook.benchmark.results import Result
 from motionbook.benchmark.scoring import Decision, score_fold
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.fingerprint import dependencies
 from motionbook.methods.method import Method
-from motionbook.storage import cache_dir, digest, is_intact, sealed
+from motionbook.support.fingerprint import dependencies
+from motionbook.support.parallel import run_all
+from motionbook.support.storage import cache_dir, digest, is_intact, sealed
 
 
 def evaluate(config: Configuration, jobs: int | None = None) -> Result:

@@ -18,8 +18,8 @@ from typing import Any, ClassVar, Self
 
 from motionbook import __version__
 from motionbook.errors import InputError
-from motionbook.fingerprint import dependencies
-from motionbook.storage import PROJECT, results_dir, write_text
+from motionbook.support.fingerprint import dependencies
+from motionbook.support.storage import PROJECT, results_dir, write_text
 
 FORMAT = 1
 RECORDED = PROJECT / "data" / "results"
@@ -132,7 +132,7 @@ def read_record(path: Path) -> dict[str, Any]:
     return record
 
 
-def shelve(records: Iterable[dict[str, Any]]) -> None:
+def add_to_records(records: Iterable[dict[str, Any]]) -> None:
     """Put records into ``data/results``, in place of any with their names.
 
     Each decision's scores and nearest recording are left out: they would be most of the project.

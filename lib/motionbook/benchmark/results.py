@@ -14,7 +14,7 @@ from motionbook.benchmark.scoring import Decision
 from motionbook.benchmark.statistics import Rate
 from motionbook.errors import InputError
 from motionbook.methods.registry import METHODS
-from motionbook.tables import Rows, table_html
+from motionbook.support.tables import Rows, table_html
 
 
 @dataclass

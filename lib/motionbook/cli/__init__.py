@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from motionbook.cli import benchmark, data, own, scores
+from motionbook.cli import benchmark, course, data, own, scores, speed
 from motionbook.errors import InputError
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
 for command in (
     *(scores.methods, scores.evaluate, scores.compare),
     *(own.inspect, own.train, own.predict, own.extract),
-    *(benchmark.run, benchmark.build, benchmark.assignments, benchmark.speed),
+    *(benchmark.run, benchmark.build, course.assignments, speed.speed),
 ):
     app.command()(command)
 app.add_typer(data.data, name="data")

@@ -1,20 +1,18 @@
-"""``run``, ``build``, ``assignments`` and ``speed``."""
+"""``run`` and ``build``."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option, echo
+from typer import Exit, Option, echo
 
 from motionbook.cli.options import (
-    AsJson,
     Jobs,
     Profile,
     Scheduler,
 )
 from motionbook.errors import InputError
 from motionbook.profiles import check_profile, default_profile
-from motionbook.storage import build_dir, results_dir
+from motionbook.support.storage import build_dir, results_dir
 
 
 def run(
@@ -28,9 +26,9 @@ def run(
     record: Annotated[bool, Option("--record", help="Also save to data/results.")] = False,
 ) -> None:
     """Run every configuration of a grid through papermill."""
-    from motionbook.benchmark.parallel import cluster
     from motionbook.runner.grid import read_grid
     from motionbook.runner.run import log_file, run_grid
+    from motionbook.support.parallel import cluster
 
     chosen = [job for job in read_grid(grid, profile, seed) if job.matches(only)]
     if not chosen:
@@ -57,43 +55,8 @@ def build(
     echo(build_dir() / "html" / "index.html")
 
 
-def assignments(folder: Annotated[Path, Argument(help="Made if it is missing.")]) -> None:
-    """Write the students' copies of the assignments. No file is replaced."""
-    from motionbook.runner.assignments import hand_out
-
-    for file, written in hand_out(folder).items():
-        echo(file if written else f"{file} is there already, and was left alone", err=not written)
-
-
 def _fail_on(failures: dict[Path, str]) -> None:
     for notebook, cause in failures.items():
         echo(f"{notebook} failed: {cause}", err=True)
     if failures:
         raise Exit(1)
-
-
-def speed(
-    video: Annotated[Path | None, Argument(help="Time trajectories on this clip alone.")] = None,
-    frames: Annotated[str, Option(metavar="FIRST-LAST", help="Of the clip, from 1.")] = "",
-    size: Annotated[str, Option(metavar="WxH", help="Resize the clip first.")] = "",
-    reference: Annotated[str, Option(metavar="PROGRAM", help="A DenseTrack to time too.")] = "",
-    only: Annotated[str, Option(help="One part, such as trajectories or book.")] = "",
-    record: Annotated[bool, Option("--record", help="Also save to data/results.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Measure speed and memory."""
-    from motionbook.studies.speed.suite import measure_clip, measure_speed, record_speed
-
-    if (frames or size) and not video:
-        raise InputError("--frames and --size need a clip")
-    rows = []
-    for row in (
-        measure_clip(video, frames, size, reference) if video else measure_speed(only, reference)
-    ):
-        rows.append(row)
-        if not as_json:
-            echo(f"{row['measure']:<66}{row['value']:>9.2f} {row['unit']}")
-    if as_json:
-        echo(json.dumps(rows))
-    if record:
-        record_speed(rows, given_clip=bool(video))

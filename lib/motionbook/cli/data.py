@@ -8,7 +8,7 @@ from typer import Argument, Context, Typer, echo
 from motionbook.cli.options import Conditions, Jobs, Profile, Seed, assignments
 from motionbook.errors import InputError
 from motionbook.profiles import default_profile
-from motionbook.storage import CACHE_ROOMS, cache_dir, cached_files, data_dir
+from motionbook.support.storage import CACHE_ROOMS, cache_dir, cached_files, data_dir
 
 data = Typer(help="List, fetch and export data sets.", no_args_is_help=True)
 cache = Typer(help="Show the cache's size, or clear it.")
@@ -53,9 +53,9 @@ def export(
     jobs: Jobs = None,
 ) -> None:
     """Write a data set as videos in class folders, with labels.csv."""
-    from motionbook.benchmark.parallel import run_all
     from motionbook.datasets.registry import entry_of, load_dataset
     from motionbook.datasets.transfer import export_labels, export_video
+    from motionbook.support.parallel import run_all
 
     profile = profile or default_profile()
     dataset = load_dataset(entry_of(name).name, profile, seed, **assignments(conditions))

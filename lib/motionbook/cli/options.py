@@ -19,7 +19,8 @@ Settings = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting of the method.")
 ]
 Conditions = Annotated[
-    list[str] | None, Option("--condition", metavar="NAME=VALUE", help="Change the generated set.")
+    list[str] | None,
+    Option("--condition", metavar="NAME=VALUE", help="Change a set, or a folder's reading."),
 ]
 
 

@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option, echo
 import motionbook as mb
 from motionbook.cli.options import (
     AsJson,
+    Conditions,
     Jobs,
     MethodName,
     Profile,
@@ -21,7 +22,7 @@ from motionbook.errors import InputError, UnusableRecording
 from motionbook.profiles import default_profile
 
 if TYPE_CHECKING:
-    from motionbook.recogniser import Answer
+    from motionbook.models.recogniser import Answer
 
 Output = Annotated[Path, Option("--output", "-o", dir_okay=False, help="The file to write.")]
 Recordings = Annotated[list[str], Argument(help="Videos, or folders of frames or videos.")]
@@ -34,6 +35,7 @@ def train(
     profile: Profile = None,
     seed: Seed = 0,
     settings: Settings = None,
+    conditions: Conditions = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     skip_unusable: Annotated[
@@ -41,8 +43,8 @@ def train(
     ] = False,
 ) -> None:
     """Fit a method to a folder of recordings, and save the model."""
-    from motionbook.benchmark.parallel import cluster
-    from motionbook.methods.model import check_replaceable
+    from motionbook.models.model import check_replaceable
+    from motionbook.support.parallel import cluster
 
     check_replaceable(output)
     with cluster(scheduler):
@@ -53,6 +55,7 @@ def train(
             seed=seed,
             jobs=jobs,
             settings=assignments(settings),
+            conditions=assignments(conditions),
             skip_unusable=skip_unusable,
         )
     model.save(output)
@@ -77,9 +80,9 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Name each recording, or say that it is of none of the classes."""
-    from motionbook.answers import check_answers_file, write_answers
-    from motionbook.benchmark.parallel import cluster
-    from motionbook.recogniser import recordings_at
+    from motionbook.models.answers import check_answers_file, write_answers
+    from motionbook.models.recogniser import recordings_at
+    from motionbook.support.parallel import cluster
 
     trained, paths = mb.load(model, method), recordings_at(recordings)
     if output:
@@ -108,7 +111,7 @@ def predict(
 
 
 def _as_text(answer: "Answer") -> str:
-    from motionbook.recogniser import NONE_OF_THESE
+    from motionbook.models.recogniser import NONE_OF_THESE
 
     if answer.segments:
         return "\n".join(
@@ -133,8 +136,8 @@ def inspect(
     from motionbook.benchmark.cache import extract_all
     from motionbook.benchmark.configuration import seeded_method
     from motionbook.benchmark.evaluate import remark_on
+    from motionbook.models.recogniser import recordings_at
     from motionbook.plots.seen import write_what_it_saw
-    from motionbook.recogniser import recordings_at
     from motionbook.video.read import open_video
 
     made = seeded_method(method, profile or default_profile(), 0, assignments(settings))
@@ -153,8 +156,8 @@ def extract(
     video: Annotated[Path, Argument(help="A video, or a folder of frames.")], output: Output
 ) -> None:
     """Write dense trajectories in DenseTrack's 436 columns, as .npy or .txt."""
-    from motionbook.benchmark.parallel import one_thread
-    from motionbook.extract import write_trajectories
+    from motionbook.densetrack import write_trajectories
+    from motionbook.support.parallel import one_thread
     from motionbook.video.read import open_video
 
     try:

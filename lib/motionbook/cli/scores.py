@@ -113,7 +113,7 @@ def _scored(
     dataset: str, names: list[str], run: dict[str, Any], scheduler: str | None, report: Path | None
 ) -> list["Result"]:
     from motionbook.benchmark.configuration import seeded_method
-    from motionbook.benchmark.parallel import cluster
+    from motionbook.support.parallel import cluster
 
     for name in names:  # a slip in the last must not wait for the others
         seeded_method(name, run["profile"] or default_profile(), 0, run.get("settings", {}))

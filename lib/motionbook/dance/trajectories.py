@@ -20,8 +20,8 @@ from motionbook.dance.descriptors import (
 )
 from motionbook.dance.tracking import Tracker, worth_keeping
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.flow import flow_pyramids, pyramid_sizes
-from motionbook.threads import read_ahead
+from motionbook.flow import Flow, flow_pyramids, pyramid_sizes
+from motionbook.support.threads import read_ahead
 
 LAST_FRAME, MEAN_X, MEAN_Y, STD_X, STD_Y, PATH_LENGTH, SCALE, UNIT_X, UNIT_Y, UNIT_T = range(10)
 HEADER = 10
@@ -48,7 +48,18 @@ def track_points(rows: np.ndarray) -> np.ndarray:
     return points - points.mean(axis=1, keepdims=True) + rows[:, None, [MEAN_X, MEAN_Y]]
 
 
-def dense_trajectories(frames: Iterable[np.ndarray], length: int = 15) -> Iterator[np.ndarray]:
+def tracks_so_far(rows: np.ndarray, frame: int) -> np.ndarray:
+    """The points (N, L + 1, 2) of the tracks that are under way in a frame, up to that frame."""
+    length = track_length(rows)
+    steps = frame - rows[:, LAST_FRAME].astype(int) + length
+    live = (steps > 0) & (steps <= length)
+    reached = np.minimum(np.arange(length + 1), steps[live, None])
+    return np.take_along_axis(track_points(rows[live]), reached[..., None], axis=1)
+
+
+def dense_trajectories(
+    frames: Iterable[np.ndarray], length: int = 15, flow: Flow = "farneback"
+) -> Iterator[np.ndarray]:
     """Yield batches of float32 rows, in order of last frame, from (H, W) uint8 grey frames.
 
     With the default `length` a row has 436 columns. Its ``UNIT_T`` is left at 0, since a stream
@@ -63,6 +74,8 @@ def dense_trajectories(frames: Iterable[np.ndarray], length: int = 15) -> Iterat
         At least L + 1 frames, of at least 32 pixels a side.
     length : int
         The paper's L: the steps in a track.
+    flow : str or function
+        The optical flow to follow, as :func:`motionbook.flow.flow_pyramids` takes it.
 
     Yields
     ------
@@ -82,7 +95,7 @@ def dense_trajectories(frames: Iterable[np.ndarray], length: int = 15) -> Iterat
     (436, 15)
     """
     for_flow, for_tracking = tee(read_ahead(map(check_size, frames)))
-    flows = ((pyramid, pyramid) for pyramid in flow_pyramids(for_flow))
+    flows = ((pyramid, pyramid) for pyramid in flow_pyramids(for_flow, flow))
     return follow_and_describe(for_tracking, flows, length, Level)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from motionbook.datasets.rendered import Rendered
-from motionbook.fingerprint import fingerprint
-from motionbook.storage import digest, is_intact, sealed
+from motionbook.support.fingerprint import fingerprint
+from motionbook.support.storage import digest, is_intact, sealed
 from motionbook.synthetic.circle_dance import CircleDance
 from motionbook.synthetic.conditions import stream
 from motionbook.synthetic.drum import drum_track

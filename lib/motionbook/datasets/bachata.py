@@ -3,10 +3,10 @@
 from motionbook.datasets.recording import Recording
 from motionbook.datasets.takes import listed_takes
 from motionbook.errors import InputError
-from motionbook.storage import data_dir
+from motionbook.support.storage import data_dir
 from motionbook.video.base import Span, Video
+from motionbook.video.prescribed import Muted
 from motionbook.video.read import VideoFile
-from motionbook.video.verbatim import Muted
 
 SMOKE_FIGURES, SMOKE_SECONDS = ("basic", "ladyturn", "spin"), 3.0
 

@@ -2,7 +2,7 @@
 
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError
-from motionbook.storage import data_dir
+from motionbook.support.storage import data_dir
 from motionbook.video.read import FrameFolder
 
 VIEWS = (0, 45, 90)  # degrees from side-on

@@ -8,7 +8,7 @@ import numpy as np
 
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError
-from motionbook.storage import data_dir
+from motionbook.support.storage import data_dir
 from motionbook.video.read import FrameFolder
 
 BACKGROUND, SHADOW, BODY = 0, 50, 255  # other grey levels mark pixels that are not scored

@@ -3,7 +3,7 @@
 from motionbook.datasets.accompanied import Accompanied
 from motionbook.datasets.recording import Recording
 from motionbook.profiles import check_profile
-from motionbook.storage import PROJECT
+from motionbook.support.storage import PROJECT
 from motionbook.synthetic.choreography import read_choreography
 from motionbook.synthetic.circle_dance import CircleDance
 from motionbook.synthetic.conditions import check_range, choose_classes

@@ -9,10 +9,10 @@ from pathlib import Path
 from motionbook.datasets.recording import Recording
 from motionbook.datasets.takes import listed_takes
 from motionbook.errors import InputError
-from motionbook.storage import data_dir
+from motionbook.support.storage import data_dir
 from motionbook.synthetic.conditions import check_flag
+from motionbook.video.prescribed import StoredFrames
 from motionbook.video.read import open_video
-from motionbook.video.verbatim import Verbatim
 
 SPLITS = (1, 2, 3)
 SIDES = {"1": "train", "2": "test"}
@@ -35,7 +35,7 @@ def load(profile: str, seed: int, *, development: bool = False) -> list[Recordin
     for (label, clip), sides in sorted(splits.items()):
         if (label, clip) not in paths:
             raise InputError(f"{root} lacks {label}/{clip}; run `motionbook data fetch jhmdb`")
-        video, source = Verbatim(open_video(paths[label, clip])), source_video(label, clip)
+        video, source = StoredFrames(open_video(paths[label, clip])), source_video(label, clip)
         recordings.append(Recording(f"{label}/{clip}", video, label, source, splits=sides))
     if check_flag("development", development):
         recordings = _development_part(recordings)

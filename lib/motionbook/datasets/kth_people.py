@@ -5,7 +5,7 @@ from dataclasses import replace
 from motionbook.datasets.kth_walking import passes_in
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError
-from motionbook.storage import data_dir
+from motionbook.support.storage import data_dir
 
 PERSONS = {"all": range(1, 26), "01-12": range(1, 13), "13-25": range(13, 26)}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError
-from motionbook.storage import data_dir
+from motionbook.support.storage import data_dir
 from motionbook.video.base import Excerpt
 from motionbook.video.read import VideoFile
 

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from motionbook.errors import InputError
-from motionbook.sheets import unguarded
+from motionbook.support.sheets import unguarded
 
 COLUMNS = ("path", "label", "group", "split", "session")
 TIME_COLUMNS = ("start", "end")

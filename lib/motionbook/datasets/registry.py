@@ -12,9 +12,9 @@ from typing import Any
 from motionbook.datasets.folder import read_folder
 from motionbook.datasets.recording import Dataset, Recording
 from motionbook.errors import InputError
-from motionbook.fingerprint import fingerprint
 from motionbook.profiles import check_profile
-from motionbook.storage import PROJECT, data_dir, digest
+from motionbook.support.fingerprint import fingerprint
+from motionbook.support.storage import PROJECT, data_dir, digest
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from motionbook.fingerprint import dependencies, fingerprint
-from motionbook.storage import cache_dir, digest, is_intact, sealed
+from motionbook.support.fingerprint import dependencies, fingerprint
+from motionbook.support.storage import cache_dir, digest, is_intact, sealed
 from motionbook.video.base import LazyVideo
 from motionbook.video.picture import Picture
 from motionbook.video.read import VideoFile

@@ -1,7 +1,7 @@
 """Loose real clips for the chapters to show. The set's three pictures are read by path."""
 
 from motionbook.datasets.recording import Recording
-from motionbook.storage import data_dir
+from motionbook.support.storage import data_dir
 from motionbook.video.read import VideoFile
 
 

@@ -4,7 +4,7 @@ import csv
 from collections import defaultdict
 
 from motionbook.errors import InputError
-from motionbook.storage import PROJECT, data_dir
+from motionbook.support.storage import PROJECT, data_dir
 from motionbook.synthetic.capture import Take
 
 

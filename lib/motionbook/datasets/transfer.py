@@ -10,8 +10,8 @@ from motionbook.datasets.labels import COLUMNS
 from motionbook.datasets.recording import Dataset, Recording
 from motionbook.datasets.rendered import Rendered
 from motionbook.errors import InputError
-from motionbook.sheets import write_csv
-from motionbook.storage import atomic
+from motionbook.support.sheets import write_csv
+from motionbook.support.storage import atomic
 from motionbook.video.write import write_video
 
 

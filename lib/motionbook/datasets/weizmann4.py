@@ -9,8 +9,8 @@ import numpy as np
 
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError
-from motionbook.fingerprint import fingerprint
-from motionbook.storage import PROJECT, data_dir, digest, file_digest
+from motionbook.support.fingerprint import fingerprint
+from motionbook.support.storage import PROJECT, data_dir, digest, file_digest
 from motionbook.video.base import Video
 from motionbook.video.read import read_image
 

@@ -9,11 +9,10 @@ from typing import Any, ClassVar
 import cv2
 import numpy as np
 
-from motionbook.errors import InputError, UnusableRecording
+from motionbook.errors import InputError
 from motionbook.methods.panels import Panel
 from motionbook.video.base import Video
 from motionbook.video.conform import conform
-from motionbook.video.verbatim import Verbatim
 
 #: The shorter side of a frame, in pixels. Every recording is scaled to it.
 WORKING_SIDE = {"smoke": 64, "quick": 144, "paper": 240}
@@ -52,16 +51,15 @@ class WorkingFrames:
 
     def working(self, video: Video) -> Video:
         """The video at the working size and rate, with no check."""
-        fps = video.fps if isinstance(video, Verbatim) else self.fps
-        return conform(video, self.side, fps, bars=self.bars)
+        return conform(video, self.side, self.fps, bars=self.bars)
 
     def grey(self, video: Video, least: int = MIN_FRAMES) -> Iterator[np.ndarray]:
         """The (H, W) grey working frames, refused at their end if still, or fewer than `least`."""
-        return self._checked(video, self.working(video).grey(), max(least, MIN_FRAMES))
+        return require_motion(video, self.working(video).grey(), self.fps, max(least, MIN_FRAMES))
 
     def colour(self, video: Video) -> Iterator[np.ndarray]:
         """Like :meth:`grey`, but (H, W, 3) RGB."""
-        return self._checked(video, self.working(video), MIN_FRAMES)
+        return require_motion(video, self.working(video), self.fps)
 
     def play(self, video: Video) -> Iterator[list[Panel]]:
         """Yield what the stage sees in each frame, and then refuse the recording if it would."""
@@ -77,11 +75,6 @@ class WorkingFrames:
         moments = list(islice(self.play(video), GLANCE))
         if type(self).play is not WorkingFrames.play:
             yield from moments[len(moments) // 2]
-
-    def _checked(self, video: Video, frames: Iterable[Any], least: int) -> Iterator[np.ndarray]:
-        if isinstance(video, Verbatim):
-            return hold_last(frames, least)
-        return require_motion(frames, self.fps, least)
 
 
 def check_positive(settings: dict[str, Any]) -> None:
@@ -100,11 +93,12 @@ def check_limits(settings: dict[str, Any], limits: Limits) -> None:
 
 
 def require_motion(
-    frames: Iterable[np.ndarray], fps: float = 25.0, least: int = MIN_FRAMES
+    video: Video, frames: Iterable[np.ndarray], fps: float = 25.0, least: int = MIN_FRAMES
 ) -> Iterator[np.ndarray]:
-    """Pass frames through, and then refuse the clip if it was too short or nothing moved.
+    """Pass a video's frames through, and then refuse it if it was too short or nothing moved.
 
-    It needs `least` frames, of which `MIN_FRAMES` are no mere repeat of the one before.
+    It needs `least` frames, of which `MIN_FRAMES` are no mere repeat of the one before. A video
+    that will not be refused has its last frame repeated until there are enough.
     """
     count, distinct, moved = 0, 0, False
     first = previous = np.empty(0)
@@ -117,26 +111,15 @@ def require_motion(
         count, previous = count + 1, frame
         yield frame
     if count < least:
-        raise UnusableRecording(
-            f"too short: {count / fps:.2f} s, where {least / fps:.2f} s are needed"
-        )
+        video.refuse(f"too short: {count / fps:.2f} s, where {least / fps:.2f} s are needed")
+        yield from [previous] * (least - count if count else 0)
     if not moved:
-        raise UnusableRecording("nothing moves in it")
+        video.refuse("nothing moves in it")
     if distinct < MIN_FRAMES:
-        raise UnusableRecording(
+        video.refuse(
             f"too short: its {count / fps:.2f} s hold {distinct} distinct frames, "
             f"where {MIN_FRAMES} are needed"
         )
-
-
-def hold_last(frames: Iterable[np.ndarray], least: int) -> Iterator[np.ndarray]:
-    """Pass frames through, and repeat the last until there have been `least`."""
-    count = 0
-    for frame in frames:
-        count += 1
-        yield frame
-    if count:
-        yield from [frame] * (least - count)
 
 
 def counted(read: Callable[[], Iterable[np.ndarray]]) -> tuple[int, Iterable[np.ndarray]]:

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from motionbook.errors import InputError
-from motionbook.fingerprint import fingerprint
 from motionbook.methods.panels import Panel
-from motionbook.storage import digest
+from motionbook.support.fingerprint import fingerprint
+from motionbook.support.storage import digest
 from motionbook.video.base import Video
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from motionbook.errors import InputError
 from motionbook.methods.classifier import is_stock
 from motionbook.methods.method import Method
-from motionbook.own_code import load_name
 from motionbook.profiles import check_profile
+from motionbook.support.own_code import load_name
 
 #: A name, ``FILE.py:NAME``, a method, or a ``factory(profile)`` that makes one.
 AnyMethod = str | Method | Callable[[str], Method]

@@ -18,7 +18,6 @@ from motionbook.methods.panels import Panel
 from motionbook.methods.svm import HistogramSVM, Samples, pooled_rows
 from motionbook.methods.trajectories import EXAMPLES, KEPT, WORDS
 from motionbook.video.base import Video
-from motionbook.video.verbatim import Verbatim
 
 NO_POINTS = "its flow has no critical points"
 
@@ -48,8 +47,8 @@ class Streaklines(WorkingFrames):
 
     def __call__(self, video: Video) -> np.ndarray:
         lines = sample_stream(self._releases(video), self.lines)
-        if len(lines) == 0 and not isinstance(video, Verbatim):
-            raise UnusableRecording(NO_POINTS)
+        if len(lines) == 0:
+            video.refuse(NO_POINTS)
         return lines
 
     def joined(self, arrays: Sequence[np.ndarray], frames: int) -> np.ndarray:

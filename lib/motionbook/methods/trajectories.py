@@ -12,7 +12,7 @@ from motionbook.dance.trajectories import (
     dense_trajectories,
     descriptor_columns,
     track_length,
-    track_points,
+    tracks_so_far,
 )
 from motionbook.dance.words import learn_codebook, nearest_word, word_histogram
 from motionbook.errors import InputError, UnusableRecording
@@ -21,7 +21,6 @@ from motionbook.methods.method import Method
 from motionbook.methods.panels import Panel
 from motionbook.methods.svm import HistogramSVM, Samples, pooled_rows
 from motionbook.video.base import Video
-from motionbook.video.verbatim import Verbatim
 
 #: By profile: the descriptors kept of a recording, the words, and the descriptors that teach them.
 KEPT = {"smoke": 500, "quick": 4_000, "paper": 16_000}
@@ -54,8 +53,8 @@ class Trajectories(WorkingFrames):
 
     def __call__(self, video: Video) -> np.ndarray:
         rows = sample_stream(self.rows(self.grey(video, self.length + 1)), self.tracks)
-        if len(rows) == 0 and not isinstance(video, Verbatim):
-            raise UnusableRecording(NO_TRACKS)
+        if len(rows) == 0:
+            video.refuse(NO_TRACKS)
         return rows if len(rows) else self._no_rows()
 
     def joined(self, arrays: Sequence[np.ndarray], frames: int) -> np.ndarray:
@@ -83,15 +82,6 @@ class Trajectories(WorkingFrames):
 
     def _no_rows(self) -> np.ndarray:
         return np.empty((0, descriptor_columns(self.length)["MBHy"].stop), np.float32)
-
-
-def tracks_so_far(rows: np.ndarray, frame: int) -> np.ndarray:
-    """The points (N, L + 1, 2) of the tracks that are under way in a frame, up to that frame."""
-    length = track_length(rows)
-    steps = frame - rows[:, LAST_FRAME].astype(int) + length
-    live = (steps > 0) & (steps <= length)
-    reached = np.minimum(np.arange(length + 1), steps[live, None])
-    return np.take_along_axis(track_points(rows[live]), reached[..., None], axis=1)
 
 
 class TrajectoryWords(HistogramSVM):

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import hsv_to_rgb, to_rgb
 
 from motionbook.benchmark.results import Result
+from motionbook.dance.trajectories import tracks_so_far
 from motionbook.datasets.recording import Recording
-from motionbook.methods.trajectories import tracks_so_far
 from motionbook.plots.page import plain, say
 from motionbook.plots.pictures import as_rgb
 from motionbook.plots.style import COLOURS

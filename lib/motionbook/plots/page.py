@@ -6,7 +6,7 @@ from typing import Any
 from IPython.display import HTML, Markdown, display
 
 from motionbook.datasets.registry import entry_of, is_present
-from motionbook.tables import table_html
+from motionbook.support.tables import table_html
 
 
 def say(markdown: str) -> None:

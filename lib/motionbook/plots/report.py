@@ -15,8 +15,8 @@ from motionbook.datasets.registry import load_dataset
 from motionbook.errors import UnusableRecording
 from motionbook.plots.pictures import side_by_side
 from motionbook.plots.results import confusion_counts
-from motionbook.storage import check_ours, write_text
-from motionbook.tables import table_html
+from motionbook.support.storage import check_ours, write_text
+from motionbook.support.tables import table_html
 from motionbook.video.base import Span, Video
 from motionbook.video.conform import conform
 

@@ -18,7 +18,7 @@ from motionbook.methods.method import Method
 from motionbook.methods.panels import Panel
 from motionbook.plots.pictures import as_rgb
 from motionbook.plots.style import COLOURS
-from motionbook.storage import atomic, digest
+from motionbook.support.storage import atomic, digest
 from motionbook.video.base import Video
 from motionbook.video.read import open_video
 from motionbook.video.write import write_video

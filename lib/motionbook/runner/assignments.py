@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 
 from motionbook.runner.downloads import for_jupyter
-from motionbook.storage import PROJECT
+from motionbook.support.storage import PROJECT
 
 ASSIGNMENTS = PROJECT / "notebooks" / "assignments"
 

@@ -19,15 +19,15 @@ from typing import Any
 import nbformat
 import yaml
 
-from motionbook.benchmark.parallel import environment, run_all
 from motionbook.datasets.registry import DATASETS, files_stamp, is_present
 from motionbook.errors import InputError
-from motionbook.fingerprint import dependencies, library_fingerprint
 from motionbook.runner.assignments import ASSIGNMENTS
 from motionbook.runner.grid import NOTEBOOKS, THIN, read_grid
 from motionbook.runner.notebooks import execute
 from motionbook.runner.run import log_file, run_grid
-from motionbook.storage import (
+from motionbook.support.fingerprint import dependencies, library_fingerprint
+from motionbook.support.parallel import environment, run_all
+from motionbook.support.storage import (
     PROJECT,
     build_dir,
     data_dir,

@@ -6,7 +6,7 @@ from functools import cache
 import nbformat
 import pybtex.database
 
-from motionbook.storage import PROJECT
+from motionbook.support.storage import PROJECT
 
 _ROLE = re.compile(r"\{([\w:]+)\}`([^`]+)`")
 _DIRECTIVE = re.compile(

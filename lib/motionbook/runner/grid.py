@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from motionbook.benchmark.configuration import Configuration, check_seed
+from motionbook.benchmark.measurements import measurement_name, study_of
 from motionbook.datasets.registry import DATASETS
 from motionbook.errors import InputError
 from motionbook.methods.registry import file_and_name
 from motionbook.profiles import check_profile, default_profile
-from motionbook.storage import PROJECT
-from motionbook.studies.measurements import measurement_name, study_of
+from motionbook.support.storage import PROJECT
 
 GRIDS = {"book": ("book",), "full": ("book", "full")}  # the folders of data/grids that each runs
 NOTEBOOKS = PROJECT / "notebooks"

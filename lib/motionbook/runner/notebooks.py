@@ -17,7 +17,7 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 
-from motionbook.storage import PROJECT, atomic
+from motionbook.support.storage import PROJECT, atomic
 
 _ONE_CORE = dict.fromkeys(("MOTIONBOOK_JOBS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _START_AFRESH = """

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from motionbook.benchmark.cache import features_of
-from motionbook.benchmark.parallel import run_all
-from motionbook.benchmark.records import read_record, shelve
+from motionbook.benchmark.records import add_to_records, read_record
 from motionbook.benchmark.results import fresh_results
 from motionbook.datasets.registry import entry_of, files_stamp, is_folder, is_present
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.fingerprint import dependencies, library_fingerprint
 from motionbook.methods.registry import METHODS
 from motionbook.runner.grid import THIN, Job
 from motionbook.runner.notebooks import execute
-from motionbook.sheets import write_csv
-from motionbook.storage import check_ours, digest, file_digest, write_text
+from motionbook.support.fingerprint import dependencies, library_fingerprint
+from motionbook.support.parallel import run_all
+from motionbook.support.sheets import write_csv
+from motionbook.support.storage import check_ours, digest, file_digest, write_text
 from motionbook.video.base import Video
 
 log = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ def run_grid(
     failures = {out / f"{job.name}.ipynb": cause for job, cause in zip(pending, causes) if cause}
     if record:
         saved = (out / f"{job.name}.json" for job in jobs)
-        shelve(read_record(path) for path in saved if path.exists())
+        add_to_records(read_record(path) for path in saved if path.exists())
     write_table(out)
     return failures
 

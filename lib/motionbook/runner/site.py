@@ -15,7 +15,7 @@ from sphinx.search.en import SearchEnglish
 
 from motionbook.runner.assignments import students_copy
 from motionbook.runner.downloads import for_jupyter
-from motionbook.storage import write_text
+from motionbook.support.storage import write_text
 
 ASSIGNMENT_PAGES = "notebooks/assignments/"
 _IMPORT = re.compile(r"^(from \S+ import (\([^)]*\)|.*)|import \S+( as \w+)?)$", re.MULTILINE)

@@ -12,8 +12,8 @@ import numpy as np
 from motionbook.datasets.recording import Recording
 from motionbook.datasets.registry import load_dataset
 from motionbook.methods.registry import make_method
-from motionbook.timeline import Segment
-from motionbook.training import train_on
+from motionbook.models.timeline import Segment
+from motionbook.models.training import train_on
 from motionbook.video.write import write_video
 
 METHODS = ("rhythm", "dancer")

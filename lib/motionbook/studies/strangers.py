@@ -11,8 +11,8 @@ from motionbook.benchmark.protocols import dealt_folds
 from motionbook.datasets.recording import Recording
 from motionbook.datasets.registry import load_dataset
 from motionbook.methods.registry import make_method
-from motionbook.recogniser import Recogniser
-from motionbook.training import calibrate
+from motionbook.models.recogniser import Recogniser
+from motionbook.models.training import calibrate
 
 Rows = list[dict[str, Any]]
 WALKERS, DANCERS = ("walker", "body-gei"), ("dancer", "rhythm", "dt-sum")

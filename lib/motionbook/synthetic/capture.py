@@ -11,7 +11,7 @@ from scipy.ndimage import median_filter
 from scipy.spatial.transform import Rotation
 
 from motionbook.errors import UnusableRecording
-from motionbook.storage import file_digest
+from motionbook.support.storage import file_digest
 from motionbook.synthetic.retarget import resample
 
 # Each of our joints is midway between two of the source's. Limbs are listed left, then right.

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from motionbook.errors import UnusableRecording
-from motionbook.storage import digest
+from motionbook.support.storage import digest
 from motionbook.video.picture import ArrayPicture, Picture
 
 _TICK = 0.001  # seconds: some files round their times to this
@@ -35,6 +35,14 @@ class Video(ABC):
     def remarks(self) -> list[str]:
         """What reading has had to work round so far, such as damaged frames."""
         return []
+
+    def working_rate(self, wanted: float) -> float:
+        """The frames a second at which a method that wants so many is given this video."""
+        return wanted
+
+    def refuse(self, cause: str) -> None:
+        """Turn the video down, for a method that finds too little in it to go on."""
+        raise UnusableRecording(cause)
 
     @abstractmethod
     def __iter__(self) -> Iterator[np.ndarray]:

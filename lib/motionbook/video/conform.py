@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from motionbook.errors import UnusableRecording
-from motionbook.storage import digest
+from motionbook.support.storage import digest
 from motionbook.video.bars import find_bars
 from motionbook.video.base import Derived, Video
 from motionbook.video.container import MAX_SIDE
@@ -25,7 +25,7 @@ def conform(
 
     With ``enlarge=False``, a smaller video keeps its size. With ``bars=False``, nothing is cropped.
     """
-    return _Conformed(video, side, fps, enlarge, bars)
+    return _Conformed(video, side, video.working_rate(fps), enlarge, bars)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from motionbook.errors import UnusableRecording
-from motionbook.storage import digest, file_digest
+from motionbook.support.storage import digest, file_digest
 from motionbook.video.base import LazyVideo, Video
 from motionbook.video.container import (
     check_limits,

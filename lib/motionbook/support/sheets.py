@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from motionbook.storage import atomic
+from motionbook.support.storage import atomic
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -10,17 +10,17 @@ import numpy as np
 
 from motionbook.benchmark.cache import Features, extract_all
 from motionbook.benchmark.evaluate import refuse_copies, remark_on
-from motionbook.benchmark.parallel import one_thread, run_all
 from motionbook.benchmark.protocols import Fold, dealt_folds
 from motionbook.benchmark.statistics import Rate, above_chance
 from motionbook.datasets.recording import Dataset, Recording
 from motionbook.errors import InputError
-from motionbook.methods.learnt import check_savable
 from motionbook.methods.method import Method
-from motionbook.methods.model import Model
-from motionbook.methods.strangers import Calibration, Threshold
-from motionbook.recogniser import Recogniser
-from motionbook.timeline import MiddleWindow, has_timeline, piece_seconds
+from motionbook.models.model import Model
+from motionbook.models.recogniser import Recogniser
+from motionbook.models.rejection import Calibration, Threshold
+from motionbook.models.serialisation import check_savable
+from motionbook.models.timeline import MiddleWindow, has_timeline, piece_seconds
+from motionbook.support.parallel import one_thread, run_all
 
 T = TypeVar("T")
 FOLDS = 5

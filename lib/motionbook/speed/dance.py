@@ -12,15 +12,14 @@ import cv2
 import numpy as np
 
 from motionbook.benchmark.cache import extract_all
-from motionbook.benchmark.parallel import environment
 from motionbook.dance.martin import martin_distances
 from motionbook.dance.systems import identify
 from motionbook.dance.trajectories import dense_trajectories
 from motionbook.datasets.registry import load_dataset
+from motionbook.densetrack import write_trajectories
 from motionbook.errors import InputError
-from motionbook.extract import write_trajectories
 from motionbook.methods.registry import make_method
-from motionbook.studies.speed.probe import (
+from motionbook.speed.probe import (
     Row,
     cpu_seconds,
     fresh_process,
@@ -28,6 +27,7 @@ from motionbook.studies.speed.probe import (
     peak_megabytes,
     row,
 )
+from motionbook.support.parallel import environment
 from motionbook.video.base import Excerpt, Frames, Video
 from motionbook.video.read import VideoFile
 from motionbook.video.write import write_video

@@ -11,7 +11,7 @@ from motionbook.datasets.registry import load_dataset
 from motionbook.gait.cycles import end_cycles
 from motionbook.gait.silhouette import unpack
 from motionbook.methods.gait import ShadowEnergy, gei_tilt
-from motionbook.studies.speed.probe import Row, cpu_seconds, in_fresh_process, row
+from motionbook.speed.probe import Row, cpu_seconds, in_fresh_process, row
 from motionbook.video.read import VideoFile
 from motionbook.video.write import write_video
 

@@ -11,13 +11,13 @@ import av
 import cv2
 import numpy as np
 
-from motionbook.benchmark.parallel import one_thread
 from motionbook.datasets.registry import load_dataset
+from motionbook.densetrack import write_trajectories
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.extract import write_trajectories
 from motionbook.methods.frames import WORKING_SIDE
-from motionbook.studies.speed.dance import generated_clip, yardstick
-from motionbook.studies.speed.probe import Row, cpu_seconds, row
+from motionbook.speed.dance import generated_clip, yardstick
+from motionbook.speed.probe import Row, cpu_seconds, row
+from motionbook.support.parallel import one_thread
 from motionbook.video.base import Excerpt, Video
 from motionbook.video.conform import conform
 from motionbook.video.read import VideoFile

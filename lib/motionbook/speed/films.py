@@ -5,11 +5,11 @@ from pathlib import Path
 
 from motionbook.datasets.registry import load_dataset
 from motionbook.methods.registry import make_method
-from motionbook.recogniser import Recogniser
-from motionbook.studies.speed.dance import generated_clip
-from motionbook.studies.speed.probe import Row, cpu_seconds, fresh_process, peak_megabytes, row
-from motionbook.timeline import timeline
-from motionbook.training import train_on
+from motionbook.models.recogniser import Recogniser
+from motionbook.models.timeline import timeline
+from motionbook.models.training import train_on
+from motionbook.speed.dance import generated_clip
+from motionbook.speed.probe import Row, cpu_seconds, fresh_process, peak_megabytes, row
 from motionbook.video.base import Span
 from motionbook.video.read import VideoFile
 

@@ -14,10 +14,10 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 
 from motionbook.errors import InputError
-from motionbook.own_code import Survey, own_digest
-from motionbook.storage import digest
+from motionbook.support.own_code import Survey, own_digest
+from motionbook.support.storage import digest
 
-_LIBRARY = Path(__file__).parent
+_LIBRARY = Path(__file__).parents[1]
 _FILES = {
     ".".join(path.relative_to(_LIBRARY.parent).with_suffix("").parts): path
     for path in sorted(_LIBRARY.rglob("[!.]*.py"))
@@ -29,8 +29,9 @@ _WRITTEN = {module: path.stat().st_mtime_ns for module, path in _FILES.items()}
 _PLUMBING = {
     f"motionbook.{module}"
     for module in (
-        *("errors", "fingerprint", "own_code", "storage", "datasets.registry", "methods.registry"),
-        *("benchmark.parallel", "benchmark.records", "benchmark.results"),
+        *("support.fingerprint", "support.own_code", "support.parallel", "support.storage"),
+        *("benchmark.records", "benchmark.results", "datasets.registry", "methods.registry"),
+        "errors",
     )
 }
 #: The packages that do the library's arithmetic and decoding.

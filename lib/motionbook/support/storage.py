@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 
 from motionbook.errors import InputError
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 _INSTALLED = (_PACKAGE / "bundle").is_dir()
 
 #: Holds ``book``, ``data`` and ``notebooks``: the checkout, or their copy inside the wheel.

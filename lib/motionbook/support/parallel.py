@@ -20,8 +20,8 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from motionbook.errors import InputError
-from motionbook.fingerprint import dependencies, library_fingerprint
-from motionbook.own_code import pickled
+from motionbook.support.fingerprint import dependencies, library_fingerprint
+from motionbook.support.own_code import pickled
 
 T = TypeVar("T")
 QUIET_SECONDS = 15  # the longest that a log goes without word of progress, if tasks finish

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import motionbook
 from motionbook.errors import InputError
-from motionbook.storage import PROJECT
-from motionbook.studies.speed.probe import Row, row
+from motionbook.speed.probe import Row, row
+from motionbook.support.storage import PROJECT
 
 EDITED = "notebooks/dance/bag-of-words.ipynb"
 

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from motionbook.benchmark.parallel import one_thread, progress, run_all
 from motionbook.dance.segments import best_path, runs
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.frames import WorkingFrames
 from motionbook.methods.method import Method
-from motionbook.methods.model import Model
+from motionbook.models.model import Model
+from motionbook.support.parallel import one_thread, progress, run_all
 from motionbook.video.base import Frames, Span, Video
 from motionbook.video.conform import conform
 

@@ -12,12 +12,12 @@ import numpy as np
 
 from motionbook.benchmark.cache import Features, extract_all
 from motionbook.benchmark.evaluate import remark_on
-from motionbook.benchmark.parallel import one_thread
 from motionbook.datasets.folder import find_recordings
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.methods.model import Model
-from motionbook.tables import Rows, table_html
-from motionbook.timeline import Segment, timeline
+from motionbook.models.model import Model
+from motionbook.models.timeline import Segment, timeline
+from motionbook.support.parallel import one_thread
+from motionbook.support.tables import Rows, table_html
 from motionbook.video.read import open_video
 
 NONE_OF_THESE = "(none of these)"

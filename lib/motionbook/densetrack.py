@@ -14,7 +14,7 @@ from motionbook.dance.trajectories import (
     place_in_time,
 )
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.storage import atomic
+from motionbook.support.storage import atomic
 from motionbook.video.base import Video
 
 _COLUMNS = descriptor_columns()["MBHy"].stop

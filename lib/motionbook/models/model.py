@@ -14,11 +14,11 @@ import numpy as np
 
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.classifier import fit_classifier, scores_and_likeness
-from motionbook.methods.learnt import check_size, pack_estimator, unpack_estimator
 from motionbook.methods.method import Method
 from motionbook.methods.registry import METHODS, AnyMethod, make_method
-from motionbook.methods.strangers import Calibration, Threshold, cues
-from motionbook.storage import atomic, digest
+from motionbook.models.rejection import Calibration, Threshold, cues
+from motionbook.models.serialisation import check_size, pack_estimator, unpack_estimator
+from motionbook.support.storage import atomic, digest
 
 FORMAT = 2
 #: Settings that came after format 1, each with the value that keeps such a model's answers.

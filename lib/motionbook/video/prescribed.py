@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from motionbook.storage import digest
+from motionbook.support.storage import digest
 from motionbook.video.base import Derived, LazyVideo
 from motionbook.video.picture import Picture
 
 
 @dataclass(frozen=True)
-class Verbatim(Derived, LazyVideo):
+class StoredFrames(Derived, LazyVideo):
     """Every stored frame of `source`, once, whatever its clock says, and none of its sound.
 
     A dance method neither retimes such a clip, nor refuses it for being short or still.
@@ -19,13 +19,19 @@ class Verbatim(Derived, LazyVideo):
     def fps(self) -> float:
         return 25.0
 
+    def working_rate(self, wanted: float) -> float:
+        return self.fps
+
+    def refuse(self, cause: str) -> None:
+        """The benchmark wants an answer for every clip."""
+
     def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
         numbered = enumerate(self.source.pictures())
         first = int(start * self.fps)
         return ((index / self.fps, picture) for index, (_, picture) in numbered if index >= first)
 
     def digest(self) -> str:
-        return digest(self.source.digest(), "verbatim")
+        return digest(self.source.digest(), "stored frames")
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import pandas as pd
 
-from motionbook.benchmark.parallel import one_thread
 from motionbook.benchmark.records import Record, provenance, read_record, write_record
 from motionbook.datasets.registry import entry_of, files_stamp
 from motionbook.errors import InputError
-from motionbook.fingerprint import dependencies, fingerprint
 from motionbook.methods.registry import make_method
-from motionbook.storage import cache_dir, digest, is_intact, sealed
+from motionbook.support.fingerprint import dependencies, fingerprint
+from motionbook.support.parallel import one_thread
+from motionbook.support.storage import cache_dir, digest, is_intact, sealed
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ MEASUREMENTS: dict[str, Study] = {
 }
 
 #: Behind every measurement called ``speed-PART``. Only ``motionbook speed`` takes those.
-SPEED = Study("motionbook.studies.speed.suite:measure_speed", methods=("dt-sum", "gei-tilt"))
+SPEED = Study("motionbook.speed.suite:measure_speed", methods=("dt-sum", "gei-tilt"))
 
 
 @dataclass

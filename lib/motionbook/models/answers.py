@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from motionbook.errors import InputError
-from motionbook.recogniser import NONE_OF_THESE, Answer
-from motionbook.sheets import write_csv
-from motionbook.storage import check_ours, write_text
+from motionbook.models.recogniser import NONE_OF_THESE, Answer
+from motionbook.support.sheets import write_csv
+from motionbook.support.storage import check_ours, write_text
 
 #: Both tables begin alike, and as no ``labels.csv`` does.
 COLUMNS = ("path", "label", "unknown")

@@ -11,15 +11,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from motionbook.benchmark.records import provenance, shelve
+from motionbook.benchmark.measurements import SPEED, Measurement
+from motionbook.benchmark.records import add_to_records, provenance
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.studies.measurements import SPEED, Measurement
-from motionbook.studies.speed import dance
-from motionbook.studies.speed.book import book_speed
-from motionbook.studies.speed.films import timeline_speed
-from motionbook.studies.speed.gait import gait_speed
-from motionbook.studies.speed.one_clip import one_clip_speed, write_avi
-from motionbook.studies.speed.probe import Row
+from motionbook.speed import dance
+from motionbook.speed.book import book_speed
+from motionbook.speed.films import timeline_speed
+from motionbook.speed.gait import gait_speed
+from motionbook.speed.one_clip import one_clip_speed, write_avi
+from motionbook.speed.probe import Row
 from motionbook.video.base import Excerpt
 from motionbook.video.read import VideoFile, open_video
 
@@ -81,4 +81,6 @@ def record_speed(rows: list[Row], given_clip: bool = False) -> None:
     words = [Path(word).name if Path(word).parent.parts else word for word in sys.argv[1:]]
     made, code = provenance(shlex.join(["motionbook", *words])), SPEED.fingerprint("quick")
     for part, its_rows in groupby(rows, lambda row: "given-clip" if given_clip else row["part"]):
-        shelve([Measurement(f"speed-{part}", "quick", 0, list(its_rows), code, made).record()])
+        add_to_records(
+            [Measurement(f"speed-{part}", "quick", 0, list(its_rows), code, made).record()]
+        )

@@ -13,9 +13,9 @@ from typing import Any
 import cloudpickle
 
 from motionbook.errors import InputError
-from motionbook.storage import digest, file_digest
+from motionbook.support.storage import digest, file_digest
 
-_NOT_OWN = (os.path.dirname(os.__file__), str(Path(__file__).parent))  # noqa: PTH120
+_NOT_OWN = (os.path.dirname(os.__file__), str(Path(__file__).parents[1]))  # noqa: PTH120
 
 
 def load_name(file: Path, name: str) -> Any:

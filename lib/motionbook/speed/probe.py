@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from motionbook.benchmark.parallel import one_thread
+from motionbook.support.parallel import one_thread
 
 Row = dict[str, Any]
 

@@ -1,0 +1,1 @@
+"""A trained method at work: training, its file, answers, thresholds and timelines."""
