@@ -71,6 +71,7 @@ def test_kths_walking_clips_alone_are_passes_by_person(tmp_path):
     first, second, other = read_folder(tmp_path).recordings
     assert (first.label, second.video.start, other.label) == ("person01", 151, "person02")
     assert first.session == second.session == "d1"
+    assert first.group == second.group != other.group
 
 
 def test_a_loose_video_is_named(tmp_path):

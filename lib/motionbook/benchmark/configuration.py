@@ -75,7 +75,8 @@ class Configuration:
             self.conditions = _changes(self.conditions, entry_of(self.dataset).conditions())
             protocols = entry_of(self.dataset).protocols
         if not protocols:
-            raise InputError(f"{self.dataset} has no classes to recognise")
+            entry = entry_of(self.dataset)
+            raise InputError(f"nothing can be scored on {entry.name}. {entry.caveat}".strip())
         self.protocol = self.protocol or protocols[0]
         if self.protocol not in protocols:
             raise InputError(

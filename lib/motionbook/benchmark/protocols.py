@@ -176,4 +176,4 @@ def _too_small(label: str, recordings: Sequence[Recording], protocol: str) -> st
             f"its recordings are all in group {groups[0]!r}, which is never split. Add a film "
             "from another occasion or, if they are independent, give them groups in labels.csv"
         )
-    return f"class {label!r} is too small for {protocol}: {cause}"
+    return f"nothing can be scored: class {label!r} is too small for {protocol}, since {cause}"

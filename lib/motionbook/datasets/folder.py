@@ -184,7 +184,7 @@ def _kth_passes(
 ) -> list[Recording]:
     """KTH's index, if it is there, cuts the clips of one action into passes.
 
-    A clip's passes share a session: its scenario, d1 to d4.
+    A clip's passes are one group, and their session is its scenario, d1 to d4.
     """
     index = next(folder.rglob("00sequences.txt"), None)
     passes = read_passes(index.read_text(encoding="latin-1")) if index else {}
@@ -196,7 +196,9 @@ def _kth_passes(
         for number, (start, stop) in enumerate(passes.get(original, []), 1):
             name, video = f"{clip.name}-pass{number}", Excerpt(clip.video, start, stop)
             session = original.rpartition("_")[2]
-            recordings.append(replace(clip, name=name, video=video, group=name, session=session))
+            recordings.append(
+                replace(clip, name=name, video=video, group=original, session=session)
+            )
     return recordings
 
 

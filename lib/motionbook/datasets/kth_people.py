@@ -22,7 +22,6 @@ def load(profile: str, seed: int, *, persons: str = "all") -> list[Recording]:
         raise InputError(f"persons must be one of {', '.join(PERSONS)}, not {persons!r}")
     recordings = []
     for recording in passes_in(data_dir() / "kth-people", "d[1-4]"):
-        clip = recording.name.partition("-")[0]
         if int(recording.label.removeprefix("person")) in PERSONS[persons]:
-            recordings.append(replace(recording, group=clip, session=clip[-2:]))
+            recordings.append(replace(recording, session=recording.group[-2:]))
     return recordings

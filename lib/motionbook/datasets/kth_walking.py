@@ -19,7 +19,10 @@ def read_passes(text: str) -> dict[str, list[tuple[int, int]]]:
 
 
 def load(profile: str, seed: int, *, scenario: str = "d1") -> list[Recording]:
-    """The passes of one scenario: d1 is side-on, d2 diagonal, d3 in other clothes, d4 indoors."""
+    """The passes of one scenario: d1 is side-on, d2 diagonal, d3 in other clothes, d4 indoors.
+
+    A pass's group is its clip.
+    """
     return passes_in(data_dir() / "kth-walking", scenario)
 
 
@@ -37,5 +40,5 @@ def passes_in(root: Path, scenario: str) -> list[Recording]:
             raise InputError(f"{index} does not list the passes of {clip}")
         for number, (start, stop) in enumerate(passes[clip], 1):
             name, video = f"{clip}-pass{number}", Excerpt(VideoFile(path), start, stop)
-            recordings.append(Recording(name, video, label=clip.split("_")[0], group=name))
+            recordings.append(Recording(name, video, label=clip.split("_")[0], group=clip))
     return recordings
