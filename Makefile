@@ -10,13 +10,17 @@ NEW_ENOUGH = $(shell $(PYTHON) -c 'import sys; print(sys.version_info >= (3, 11)
 ASKED := $(if $(filter file,$(origin PYTHON)),3\.(1[1-9]|[2-9][0-9]),$(or $(VERSION),none))
 USABLE := $(shell $(BIN)/pip --version 2>/dev/null | grep -F "$(CURDIR)/.venv/" | grep -E "python $(ASKED)")
 
-.PHONY: book test lint pins $(if $(USABLE),,$(READY))
+.PHONY: book test accept lint pins $(if $(USABLE),,$(READY))
 
 book: $(READY)
 	$(BIN)/motionbook build $(if $(PROFILE),--profile $(PROFILE))
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
+
+# After a change of behaviour that you meant. Records that rest on it turn stale.
+accept: $(READY)
+	$(BIN)/pytest tests/canaries/test_canaries.py::test_canary --accept
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -4,13 +4,14 @@ from pathlib import Path
 import motionbook as mb
 
 PLUMBING = {"errors", "profiles", "support"}
-STEPS = {"flow", "farneback", "dance", "gait"}
+STEPS = {"flow", "farneback", "median", "dance", "gait"}
 SCORING = {"video", "methods", "datasets", "benchmark"}
 DOOR = {"api", "densetrack"}
 #: What each room may import, beside itself and, but for the algorithms, the plumbing.
 MAY_IMPORT = {room: set() for room in PLUMBING} | {
-    "flow": {"farneback", "errors"},
-    "farneback": set(),
+    "flow": {"farneback", "median", "errors"},
+    "farneback": {"support"},
+    "median": {"support"},
     "dance": {"flow", "errors", "support"},
     "gait": {"errors"},
     "video": set(),

@@ -22,6 +22,7 @@ def stored_model(name):
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_model_of_format_2_keeps_its_answers(name):
     model = stored_model(name)
+    assert not model.stale
     for clip, expected in ANSWERS[name].items():
         answer = model.predict(STORED / "format-2" / clip)
         assert answer.label == expected["label"]
@@ -39,6 +40,8 @@ def test_a_result_of_format_1_opens_whole(file):
     )
     assert [list(decision[:4]) for decision in result.decisions] == written["decisions"]
     assert (result.accuracy, result.parameters) == (written["accuracy"], written["parameters"])
+    assert result.interval == pytest.approx(written["interval"])
+    assert result.stale == (written["provenance"]["versions"]["motionbook"] == "0.1.0")
     if "scores" in written:
         assert list(result.decisions["scores"]) == written["scores"]
         assert list(result.decisions["nearest"]) == written["nearest"]

@@ -2,11 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import stats
 
 from motionbook.benchmark.protocols import Fold, make_folds
 from motionbook.benchmark.scoring import score_fold
-from motionbook.benchmark.statistics import above_chance, holm, paired_test, wilson_interval
 from motionbook.datasets.recording import Recording
 from motionbook.datasets.registry import DATASETS
 from motionbook.errors import InputError
@@ -101,16 +99,3 @@ def test_an_unusable_recording_is_an_error_and_test_data_teaches_nothing():
         ("y", "b", "a", 2),
         ("z", "a", "", 0),
     ]
-
-
-@pytest.mark.parametrize("right", [0, 5, 13])
-def test_the_interval_is_wilsons(right):
-    theirs = stats.binomtest(right, 13).proportion_ci(method="wilson")
-    assert wilson_interval(right / 13, 13) == pytest.approx((theirs.low, theirs.high))
-
-
-def test_tests_of_significance():
-    assert paired_test([1, 1, 1, 1, 0], [0, 0, 0, 1, 0]) == 0.25
-    assert paired_test([1, 0], [1, 0]) == 1
-    assert above_chance(1.0, 3, 0.5) == pytest.approx(0.125)
-    assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])

@@ -1,28 +1,21 @@
 import json
-import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
+from motionbook.benchmark.canaries import REVISIONS, of_run
 from motionbook.benchmark.configuration import Configuration
 from motionbook.benchmark.evaluate import evaluate
 from motionbook.benchmark.records import read_record
 from motionbook.benchmark.results import (
     Result,
-    fresh_results,
     load_results,
     pool,
-    recorded_results,
-    save_result,
     select,
 )
 from motionbook.benchmark.scoring import Decision
 from motionbook.benchmark.statistics import above_chance
 from motionbook.errors import InputError
-from motionbook.plots.headlines import REAL, headline_tables, quoted
-from motionbook.plots.leaderboard import Board
-from motionbook.support.storage import PROJECT
 
 
 @pytest.fixture
@@ -31,19 +24,10 @@ def result():
 
 
 def test_a_result_survives_its_file(result, tmp_path):
-    save_result(result, tmp_path)
-    assert fresh_results(tmp_path) == [result]
+    result.save(tmp_path)
+    assert Result.fresh(tmp_path) == [result]
     assert not result.stale
     assert replace(result, fingerprint="other code").stale
-
-
-def test_format_1_still_opens():
-    result = Result.of(read_record(Path(__file__).parents[1] / "stored" / "result-format-1.json"))
-    assert (result.method, result.total, result.decisions[0].label) == (
-        "single-frame",
-        12,
-        "berache",
-    )
 
 
 def test_a_newer_format_is_refused(tmp_path):
@@ -54,10 +38,10 @@ def test_a_newer_format_is_refused(tmp_path):
 
 def test_a_fresh_result_replaces_a_record_unless_it_is_stale(tmp_path, monkeypatch):
     monkeypatch.setenv("MOTIONBOOK_RESULTS", str(tmp_path))
-    record = select(recorded_results(), method="single-frame", dataset="circle-dances")[0]
+    record = select(Result.recorded(), method="single-frame", dataset="circle-dances")[0]
     current = Configuration("circle-dances", "single-frame", "", "quick", record.seed).fingerprint()
     for fingerprint, source in ((current, "fresh"), ("other code", "recorded")):
-        save_result(replace(record, fingerprint=fingerprint))
+        replace(record, fingerprint=fingerprint).save()
         assert [r.source for r in load_results() if r.name == record.name] == [source]
 
 
@@ -74,30 +58,47 @@ def test_more_seeds_narrow_an_interval_only_if_they_bring_new_recordings(result)
     "control", [{"method": "single-frame"}, {"method": "dt-sum", "shuffle": True}]
 )
 def test_the_recorded_controls_are_at_chance(control):
-    pooled = pool(select(recorded_results(), dataset="circle-dances", **control))
+    pooled = pool(select(Result.recorded(), dataset="circle-dances", **control))
     assert pooled.total == 117
     assert above_chance(pooled.accuracy, pooled.total, pooled.chance) > 0.01
 
 
-def test_what_the_readme_and_the_first_page_quote_is_not_stale():
-    stale = [key for key, result in quoted(recorded_results()).items() if result.stale]
-    assert not stale, "measure these again, with `motionbook run --grid full --only SET --record`"
+def test_every_record_holds_and_names_its_commit():
+    results = Result.recorded()
+    cure = "measure these again, with `motionbook run --grid full --only NAME --record`"
+    assert [result.name for result in results if result.stale] == [], cure
+    assert all(result.provenance["commit"] for result in results)
 
 
-@pytest.mark.parametrize("contest", REAL, ids=lambda contest: contest.dataset)
-def test_the_first_page_recommends_what_wins(contest):
-    board = Board.of(recorded_results(), contest.dataset, contest.protocol)
-    assert next(name for name in board.rivals if name != "xclip") == contest.ours
-    assert (board.rivals[0] == "xclip") == (contest.dataset == "jhmdb")
-    assert contest.ours == "walker" or not board.ranked["xclip"].stale
+def test_every_choice_that_a_record_makes_has_a_canary():
+    for result in Result.recorded():
+        choices = {k: v for k, v in result.settings.items() if isinstance(v, str | bool)}
+        wanted = of_run(replace(result, settings=choices), result.method)
+        assert {name for name in wanted if " at " not in name} <= REVISIONS.keys()
 
 
-def test_the_readme_repeats_the_first_page():
-    lines = (PROJECT / "README.md").read_text("utf-8").splitlines()
-    stated = [line.strip("| ").split(" | ") for line in lines if re.search(r"\d% \(\d", line)]
-    assert stated == [
-        row for each in headline_tables(recorded_results()) for row in each.values.tolist()
-    ]
+@pytest.mark.parametrize(
+    ("canary", "rests_on_it"),
+    [
+        ("method lds", lambda r: r.method == "lds"),
+        ("method dancer mirror=False", lambda r: r.settings.get("mirror") is False),
+        ("set casia-a", lambda r: r.dataset == "casia-a"),
+        ("set jhmdb at paper", lambda r: (r.dataset, r.profile) == ("jhmdb", "paper")),
+        ("set shadow-walks camera_motion=4", lambda r: r.conditions.get("camera_motion") == 4),
+        ("protocol cross-view", lambda r: r.protocol == "cross-view"),
+    ],
+)
+def test_a_canary_that_is_accepted_turns_stale_just_what_rests_on_it(
+    canary, rests_on_it, monkeypatch
+):
+    monkeypatch.setitem(REVISIONS, canary, REVISIONS[canary] + 1)
+    results = Result.recorded()
+    assert [r.name for r in results if r.stale] == [r.name for r in results if rests_on_it(r)] != []
+
+
+def test_a_changed_default_turns_a_record_stale_and_a_new_setting_does_not(result):
+    assert replace(result, parameters=result.parameters | {"cost": 3.0}).stale
+    assert not replace(result, parameters={"side": result.parameters["side"]}).stale
 
 
 def test_a_record_is_not_stale_for_another_version_of_a_dependency(result, monkeypatch):

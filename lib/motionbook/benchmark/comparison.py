@@ -11,7 +11,7 @@ from motionbook.benchmark.results import Result
 from motionbook.benchmark.statistics import holm, paired_test
 from motionbook.errors import InputError
 
-COLUMNS = ["higher", "lower", "higher rate", "lower rate", "points", "recordings", "p"]
+COLUMNS = ["higher", "lower", "higher rate", "lower rate", "points", "recordings", "groups", "p"]
 
 
 def titled(results: Sequence[Any]) -> dict[str, Result]:
@@ -39,23 +39,40 @@ def _title(result: Result, results: Sequence[Result]) -> str:
 
 
 def paired_tests(results: Mapping[Any, Result]) -> pd.DataFrame:
-    """A sign test for each pair, on the recordings that both tested, with Holm's correction.
+    """A paired test for each pair, by group, on the recordings that both tested.
 
-    A gap is ``significant`` if the corrected p is under 0.05.
+    The rates are the results' own. A gap is ``significant`` if p is under 0.05 after Holm's
+    correction.
     """
-    scores = {title: result.by_recording() for title, result in results.items()}
+    counts = {title: _counts(result) for title, result in results.items()}
     rows = []
-    for pair in combinations(scores, 2):
-        both = pd.DataFrame({title: scores[title] for title in pair}).dropna()
-        if both.empty:
+    for pair in combinations(results, 2):
+        higher, lower = sorted(pair, key=lambda title: -results[title].accuracy)
+        first, second = counts[higher].align(counts[lower], join="inner", axis=0)
+        if first.empty:
             raise InputError(f"{pair[0]} and {pair[1]} tested no recording in common")
-        higher, lower = sorted(pair, key=lambda title: -both[title].mean())
-        high, low = both[higher].mean(), both[lower].mean()
-        p = paired_test(both[higher], both[lower])
-        rows.append((higher, lower, high, low, round(100 * (high - low), 1), len(both), p))
+        # A result of format 1 kept no groups, and the other may have them.
+        groups = min(first["group"], second["group"], key=pd.Series.nunique)
+        p = paired_test(_shares(first), _shares(second), groups)
+        high, low = results[higher].accuracy, results[lower].accuracy
+        gap = round(100 * (high - low), 1)
+        rows.append((higher, lower, high, low, gap, len(first), groups.nunique(), p))
     table = pd.DataFrame(rows, columns=COLUMNS)
     table["p (Holm)"] = holm(table["p"])
     return table.assign(significant=table["p (Holm)"] < 0.05)
+
+
+def _counts(result: Result) -> pd.DataFrame:
+    """Each recording's group, and how many of its decisions were right, of how many."""
+    decisions = pd.DataFrame(list(result.decisions)).assign(right=lambda d: d["rank"] == 1)
+    return decisions.groupby("recording").agg(
+        group=("group", "first"), right=("right", "sum"), tested=("right", "size")
+    )
+
+
+def _shares(counts: pd.DataFrame) -> pd.Series:
+    """Each recording's score, scaled so that their mean is the rate of the decisions."""
+    return counts["right"] / counts["tested"].mean()
 
 
 def readable_tests(tests: pd.DataFrame) -> pd.DataFrame:

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from motionbook.benchmark.canaries import of_run, revisions
 from motionbook.datasets.recording import Dataset
 from motionbook.datasets.registry import check_conditions, entry_of, is_folder, load_dataset
 from motionbook.errors import InputError
 from motionbook.methods.method import Method
 from motionbook.methods.registry import AnyMethod, file_and_name, make_method
 from motionbook.profiles import default_profile
-from motionbook.support.fingerprint import fingerprint
 from motionbook.support.storage import digest
 
 
@@ -123,11 +123,9 @@ class Configuration:
         defaults = {} if is_folder(self.dataset) else entry_of(self.dataset).conditions()
         return defaults | self.make_method().settings() | self.conditions
 
-    def fingerprint(self) -> str:
-        """A hash of all the code behind the rate. It needs no real data."""
-        data = "" if is_folder(self.dataset) else entry_of(self.dataset).fingerprint()
-        scoring = fingerprint("motionbook.benchmark.evaluate")
-        return digest(data, self.make_method().fingerprint(), scoring)
+    def fingerprint(self) -> dict[str, int]:
+        """The revision of each canary that the rate rests on. It needs no real data."""
+        return revisions(of_run(self, self.make_method().name))
 
 
 def _protocols_of_folder(folder: Path) -> tuple[str, ...]:

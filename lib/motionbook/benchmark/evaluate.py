@@ -1,8 +1,5 @@
 """Measure one configuration: features for every recording, then each fold in turn."""
 
-# A result takes its configuration's fields by name, which mypy cannot follow.
-# mypy: disable-error-code="arg-type"
-
 from collections import Counter
 from collections.abc import Sequence
 
@@ -15,22 +12,23 @@ from motionbook.benchmark.scoring import Decision, score_fold
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.method import Method
-from motionbook.support.fingerprint import dependencies
+from motionbook.support.fingerprint import dependencies, fingerprint
 from motionbook.support.parallel import run_all
 from motionbook.support.storage import cache_dir, digest, is_intact, sealed
 
 
 def evaluate(config: Configuration, jobs: int | None = None) -> Result:
     """The configuration's result: from the cache, if nothing that decides it has changed."""
-    data, method, code = config.load(), config.make_method(), config.fingerprint()
+    data, method = config.load(), config.make_method()
     recordings = data.recordings
     folds = make_folds(recordings, config.protocol)
     refuse_copies(recordings, config.protocol)
     features = extract_all([r.video for r in recordings], method.stages, jobs, method.name)
     names, labels = [r.name for r in recordings], [r.label for r in recordings]
-    groups = groups_kept_apart(recordings, folds)
+    group_of = {recording.name: recording.group for recording in recordings}
     contents = [f.path.name if f.path else f.cause for f in features]
-    key = digest(config.name, code, dependencies(), contents, names, labels, folds, groups)
+    code = method.fingerprint(), fingerprint(__name__), dependencies(), config.fingerprint()
+    key = digest(config.name, code, contents, labels, folds, group_of)
     cached = cache_dir() / "scores" / f"{key}.json"
     if is_intact(cached):
         return Result.of(read_record(cached)).made_now()
@@ -44,16 +42,20 @@ def evaluate(config: Configuration, jobs: int | None = None) -> Result:
         kind=data.kind,
         parameters=config.parameters(),
         classes=sorted(set(labels)),
-        decisions=[decision for decisions, _ in scored for decision in decisions],
+        decisions=[
+            decision._replace(group=group_of[decision.recording], fold=number)
+            for number, (decisions, _) in enumerate(scored)
+            for decision in decisions
+        ],
         unusable={name: f.cause for name, f in zip(names, features) if f.cause},
         remarks={name: r for name, f in zip(names, features) if (r := remark_on(method, f))},
         seconds={
             "features": round(sum(f.seconds for f in features), 2),
             "classifier": round(sum(seconds for _, seconds in scored), 2),
         },
-        fingerprint=code,
+        fingerprint=config.fingerprint(),
         provenance=provenance(config.command()),
-        groups=groups,
+        groups=groups_kept_apart(recordings, folds),
     )
     with sealed(cached) as partial:
         write_record(partial, result.record())

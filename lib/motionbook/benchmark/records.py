@@ -9,19 +9,21 @@ import logging
 import os
 import platform
 import re
+import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from motionbook import __version__
+from motionbook.benchmark.canaries import moved
 from motionbook.errors import InputError
 from motionbook.support.fingerprint import dependencies
 from motionbook.support.storage import PROJECT, results_dir, write_text
 
-FORMAT = 1
+FORMAT = 2
 RECORDED = PROJECT / "data" / "results"
 
 log = logging.getLogger(__name__)
@@ -33,7 +35,8 @@ class Record(ABC):
     #: The key that only this kind of record has.
     MARK: ClassVar[str]
     name: str
-    fingerprint: str
+    #: The revision of each canary that it rests on. A hash, if it is older than the canaries.
+    fingerprint: dict[str, int] | str
     provenance: dict[str, Any]
     source: str
 
@@ -47,15 +50,16 @@ class Record(ABC):
         """Undo :meth:`record`."""
 
     @abstractmethod
-    def current_fingerprint(self) -> str:
+    def current_fingerprint(self) -> dict[str, int]:
         """The fingerprint that it would have if it were measured now."""
 
     @cached_property
     def stale(self) -> bool:
-        """Whether motionbook's code has changed since the record was made."""
+        """Whether the code that it rests on behaves otherwise than when it was made."""
         try:
-            return self.current_fingerprint() != self.fingerprint
-        except InputError:
+            known = self.fingerprint
+            return isinstance(known, str) or bool(moved(known, self.current_fingerprint()))
+        except InputError:  # its method, set or setting is no more
             return True
 
     @property
@@ -89,8 +93,8 @@ class Record(ABC):
     @classmethod
     def recorded(cls) -> list[Self]:
         """The records in ``data/results``."""
-        shelves = map(_read_shelf, sorted(RECORDED.glob("[!.]*.json")))
-        return [cls.of(r, "recorded") for shelf in shelves for r in shelf if cls.MARK in r]
+        lists = map(_read_list, sorted(RECORDED.glob("[!.]*.json")))
+        return [cls.of(r, "recorded") for each in lists for r in each if cls.MARK in r]
 
     @classmethod
     def latest(cls) -> list[Self]:
@@ -103,16 +107,26 @@ class Record(ABC):
 
 
 def provenance(command: str) -> dict[str, Any]:
-    """The command, date, versions and hardware of a run."""
+    """The command, commit, date, versions and hardware of a run."""
     cpuinfo = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     processor = named[1] if named else platform.processor() or platform.machine()
     return {
         "command": command,
+        "commit": _commit(),
         "date": date.today().isoformat(),
         "versions": {"motionbook": __version__} | dependencies(),
         "hardware": f"{processor}, {os.cpu_count()} cores, {platform.system()}",
     }
+
+
+@cache
+def _commit() -> str:
+    """The checkout's commit, with ``-dirty`` if it has been edited. An installed copy has none."""
+    if not (PROJECT / ".git").exists():
+        return ""
+    command = ["git", "describe", "--always", "--dirty", "--exclude=*"]
+    return subprocess.run(command, cwd=PROJECT, capture_output=True, text=True).stdout.strip()
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:
@@ -129,7 +143,13 @@ def read_record(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is damaged or is not a result") from error
     if newer:
         raise InputError(f"{path} has format {record['format']}, which needs a newer motionbook")
-    return record
+    return _upgraded(record)
+
+
+def _upgraded(record: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has a hash of source. The canaries' first revisions are how 0.2.0 behaved."""
+    version = record.get("provenance", {}).get("versions", {}).get("motionbook")
+    return record | {"fingerprint": {}} if (record["format"], version) == (1, "0.2.0") else record
 
 
 def add_to_records(records: Iterable[dict[str, Any]]) -> None:
@@ -139,14 +159,13 @@ def add_to_records(records: Iterable[dict[str, Any]]) -> None:
     """
     for record in records:
         path = RECORDED / f"{record.get('dataset', 'studies')}.json"
-        shelf = {each["name"]: each for each in _read_shelf(path)}
-        shelf[record["name"]] = {k: v for k, v in record.items() if k not in ("scores", "nearest")}
-        write_text(path, "[" + ", ".join(_as_text(shelf[name]) for name in sorted(shelf)) + "]\n")
+        listed = {each["name"]: each for each in _read_list(path)}
+        listed[record["name"]] = {k: v for k, v in record.items() if k not in ("scores", "nearest")}
+        write_text(path, "[" + ", ".join(_as_text(listed[name]) for name in sorted(listed)) + "]\n")
 
 
-def _read_shelf(path: Path) -> list[dict[str, Any]]:
-    shelf = json.loads(path.read_bytes()) if path.exists() else []
-    return shelf if isinstance(shelf, list) else [shelf]  # a record may be there on its own
+def _read_list(path: Path) -> list[dict[str, Any]]:
+    return json.loads(path.read_bytes()) if path.exists() else []
 
 
 def _as_text(record: dict[str, Any]) -> str:

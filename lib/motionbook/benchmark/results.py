@@ -1,20 +1,25 @@
 """The result of one configuration, and how results are saved, found and pooled."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from itertools import repeat
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
 
+from motionbook.benchmark.canaries import of_run, revisions
 from motionbook.benchmark.configuration import Configuration
 from motionbook.benchmark.records import Record
 from motionbook.benchmark.scoring import Decision
 from motionbook.benchmark.statistics import Rate
+from motionbook.datasets.registry import DATASETS
 from motionbook.errors import InputError
 from motionbook.methods.registry import METHODS
 from motionbook.support.tables import Rows, table_html
+
+#: The keys of a record that list one field of every decision.
+_LISTS = {"scores": "scores", "nearest": "nearest", "in_group": "group", "in_fold": "fold"}
 
 
 @dataclass
@@ -57,13 +62,15 @@ class Result(Record):
     unusable: dict[str, str] = field(repr=False)
     remarks: dict[str, str] = field(repr=False)
     seconds: dict[str, float] = field(repr=False)
-    fingerprint: str = field(repr=False)
+    fingerprint: dict[str, int] | str = field(repr=False)
     provenance: dict[str, Any] = field(repr=False)
     source: str = "fresh"
     groups: int | None = None
 
     def __post_init__(self) -> None:
-        self.decisions = Rows(self.decisions)
+        # Format 1 kept no groups, so there each recording stands alone.
+        grouped = (d if d.group else d._replace(group=d.recording) for d in self.decisions)
+        self.decisions = Rows(grouped)
 
     @property
     def correct(self) -> int:
@@ -85,6 +92,14 @@ class Result(Record):
         return fmean(right[label] / count for label, count in tested.items())
 
     @property
+    def mean_class_rate(self) -> float:
+        """Each fold's balanced rate, averaged: the measure that papers give for J-HMDB."""
+        folds = defaultdict(list)
+        for decision in self.decisions:
+            folds[decision.fold].append(decision)
+        return fmean(replace(self, decisions=each).balanced_accuracy for each in folds.values())
+
+    @property
     def chance(self) -> float:
         return 1 / len(self.classes)
 
@@ -98,15 +113,37 @@ class Result(Record):
         """Whether the tested classes differ in size."""
         return len(set(Counter(decision.label for decision in self.decisions).values())) > 1
 
-    @property
+    @cached_property
     def rate(self) -> Rate:
         """The accuracy with its count and interval."""
-        return Rate(self.correct, self.total, len({d.recording for d in self.decisions}))
+        right, groups = [d.rank == 1 for d in self.decisions], [d.group for d in self.decisions]
+        return Rate.of(right, groups, len({d.recording for d in self.decisions}))
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% interval of the accuracy, with each recording as one unit."""
+        """The 95% interval of the accuracy, with each group as one unit."""
         return self.rate.interval
+
+    @property
+    def unit(self) -> str:
+        """What the interval and the paired tests take as independent, in words."""
+        groups = len({decision.group for decision in self.decisions})
+        if groups < len(self.by_recording()):
+            words = f"the unit is the group, of which {groups} were tested"
+        else:
+            words = "the unit is the recording"
+        if self.method in METHODS and METHODS[self.method].subject == "gait":
+            words += ", not the person, so the interval holds for these people alone"
+        return words
+
+    def where(self, wanted: Callable[[Decision], bool]) -> Self:
+        """The result of just some decisions, such as those of one session."""
+        decisions = list(filter(wanted, self.decisions))
+        if not decisions:
+            raise InputError(f"no decision of {self.name} is of the kind that was asked for")
+        names = {decision.recording for decision in decisions}
+        unusable = {name: cause for name, cause in self.unusable.items() if name in names}
+        return replace(self, decisions=decisions, unusable=unusable)
 
     def configuration(self) -> Configuration:
         """What was run. A method of the user's own is never loaded on a file's say-so."""
@@ -114,8 +151,21 @@ class Result(Record):
             raise InputError(f"{self.method} is not one of motionbook's own methods")
         return Configuration(**{f.name: getattr(self, f.name) for f in fields(Configuration)})
 
-    def current_fingerprint(self) -> str:
-        return self.configuration().fingerprint()
+    def current_fingerprint(self) -> dict[str, int]:
+        return revisions(of_run(self, self.method))
+
+    @cached_property
+    def stale(self) -> bool:
+        """Whether a canary that it rests on has moved, or a default that it used has changed."""
+        try:
+            now = self.configuration().parameters() if self._is_ours() else {}
+        except InputError:  # a setting, condition or protocol is no more
+            return True
+        same = all(now.get(name, value) == value for name, value in self.parameters.items())
+        return not same or super().stale
+
+    def _is_ours(self) -> bool:
+        return self.method in METHODS and self.dataset in DATASETS
 
     def by_recording(self) -> dict[str, float]:
         """The share of each tested recording's decisions that were right."""
@@ -135,7 +185,7 @@ class Result(Record):
         if self.groups is not None:
             alone = "no groups, so each recording stood alone"
             facts.append(f"{self.groups} groups kept apart" if self.groups else alone)
-        return facts
+        return facts if self.unit == "the unit is the recording" else [*facts, self.unit]
 
     def __str__(self) -> str:
         return f"{self.accuracy:.1%} ({'; '.join(self.facts())})"
@@ -150,33 +200,18 @@ class Result(Record):
         stored = [*rates, *(f.name for f in fields(self) if f.name != "source")]
         return {key: getattr(self, key) for key in stored} | {
             "decisions": [decision[:4] for decision in self.decisions],
-            "scores": [decision.scores for decision in self.decisions],
-            "nearest": [decision.nearest for decision in self.decisions],
+            **{key: [getattr(d, name) for d in self.decisions] for key, name in _LISTS.items()},
         }
 
     @classmethod
     def of(cls, record: dict[str, Any], source: str = "fresh") -> Self:
         given = {f.name: record[f.name] for f in fields(cls) if f.name in record}
-        extras = zip(record["scores"], record["nearest"]) if "scores" in record else repeat(())
+        lists = {name: record[key] for key, name in _LISTS.items() if key in record}
         given["decisions"] = [
-            Decision(*row, *more) for row, more in zip(given["decisions"], extras)
+            Decision(*row, **{name: values[k] for name, values in lists.items()})
+            for k, row in enumerate(record["decisions"])
         ]
         return cls(**given, source=source)
-
-
-def save_result(result: Result, folder: Path | None = None) -> None:
-    """Write a result where the book will find it."""
-    result.save(folder)
-
-
-def fresh_results(folder: Path | None = None) -> list[Result]:
-    """The results that this build has saved."""
-    return Result.fresh(folder)
-
-
-def recorded_results() -> list[Result]:
-    """The results in ``data/results``."""
-    return Result.recorded()
 
 
 def load_results() -> list[Result]:
@@ -215,7 +250,7 @@ def select(
 def pool(results: Sequence[Result]) -> Result:
     """One configuration's results over several seeds, as one. `seconds` becomes their mean.
 
-    Each seed of a generated set brings new recordings. A real recording stays one unit, however
+    Each seed of a generated set brings new recordings. A real group stays one unit, however
     many seeds test it.
     """
     if len({result.name.replace(f"_seed{result.seed}", "") for result in results}) != 1:
@@ -227,7 +262,9 @@ def pool(results: Sequence[Result]) -> Result:
     pooled = replace(
         results[0],
         decisions=[
-            d._replace(recording=unit(r, d.recording)) for r in results for d in r.decisions
+            d._replace(recording=unit(r, d.recording), group=unit(r, d.group))
+            for r in results
+            for d in r.decisions
         ],
         unusable={unit(r, name): cause for r in results for name, cause in r.unusable.items()},
         seconds={key: fmean(r.seconds[key] for r in results) for key in results[0].seconds},

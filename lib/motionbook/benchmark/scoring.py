@@ -22,6 +22,8 @@ class Decision(NamedTuple):
         Of every class that was taught, best first.
     nearest
         For a mistake, the training recording that the sample was most like.
+    group, fold
+        The recording's group, and the number of the fold that tested it, from 0.
     """
 
     recording: str
@@ -30,6 +32,8 @@ class Decision(NamedTuple):
     rank: int
     scores: Mapping[str, float] = {}
     nearest: str = ""
+    group: str = ""
+    fold: int = 0
 
 
 class _Sample(NamedTuple):

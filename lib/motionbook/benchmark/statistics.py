@@ -1,18 +1,32 @@
-"""Intervals and tests for recognition rates. The unit is always the recording."""
+"""Intervals and tests for recognition rates.
 
-from typing import NamedTuple
+The unit is the group, since its recordings succeed and fail together.
+"""
+
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special
+
+MOST_STEPS = 100_000  # on the scale of totals that a paired test counts
 
 
 class Rate(NamedTuple):
-    """Decisions that were right, of a total, on so many recordings. It prints as in tables."""
+    """Decisions that were right, of a total, worth so many independent recordings.
+
+    It prints as in tables.
+    """
 
     correct: int
     total: int
-    recordings: int
+    recordings: float
+
+    @classmethod
+    def of(cls, right: ArrayLike, groups: ArrayLike, recordings: int) -> Self:
+        """From whether each decision (N,) was right, its group, and the count of recordings."""
+        worth = effective_size(right, groups, recordings)
+        return cls(int(np.sum(right)), int(np.size(right)), worth)
 
     @property
     def value(self) -> float:
@@ -20,7 +34,7 @@ class Rate(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% interval, with each recording as one unit."""
+        """The 95% interval."""
         return wilson_interval(self.value, self.recordings)
 
     @property
@@ -33,17 +47,63 @@ class Rate(NamedTuple):
         return f"{self.value:.0%} ({self.correct}/{self.total}; {self.span})"
 
 
-def wilson_interval(rate: float, recordings: int) -> tuple[float, float]:
-    """The 95% Wilson interval of a rate measured on so many recordings.
+def group_sums(values: ArrayLike, groups: ArrayLike) -> np.ndarray:
+    """The sum (G,) of the `values` (N,) of each distinct group, in the order of their names."""
+    return np.bincount(np.unique(groups, return_inverse=True)[1], np.asarray(values, float))
 
-    Several decisions from one recording count as one, which can only widen the interval.
+
+def effective_size(right: ArrayLike, groups: ArrayLike, recordings: int) -> float:
+    """How many independent recordings would tell as much about a rate as these grouped ones.
+
+    A rate p of n independent recordings has the variance p (1 - p) / n. Here the variance is
+    measured, by how far the rate moves as each group is left out, and that is solved for n. Few
+    groups measure it poorly, so n shrinks by (z / t)², as Student's t would widen an interval.
+
+    Parameters
+    ----------
+    right, groups : (N,) arrays
+        Whether each decision was right, and its group.
+    recordings : int
+        How many recordings the decisions are about. If each is its own group, this is the answer.
+
+    Returns
+    -------
+    n : float
+        At most `recordings`. At least what the groups are worth if each is all right or all wrong.
+
+    Notes
+    -----
+    The chapter *How to evaluate honestly* explains it.
+
+    Examples
+    --------
+    >>> effective_size([1, 1, 1, 1, 0, 0], ["a", "a", "b", "b", "c", "c"], recordings=6)
+    3.0
+    """
+    correct, sizes = group_sums(right, groups), group_sums(np.ones_like(right), groups)
+    count, rate = len(sizes), correct.sum() / sizes.sum()
+    least = float(sizes.sum() ** 2 / np.sum(sizes**2))
+    if count == recordings:
+        return recordings
+    if count == 1 or rate in (0, 1):  # nothing shows how far a group's recordings agree
+        return least
+    without = (correct.sum() - correct) / (sizes.sum() - sizes)
+    variance = max((count - 1) * without.var(), 1e-12)
+    # A rare outcome is measured only by the groups in which it occurred.
+    freedom = min(least - 1, np.sum(correct > 0), np.sum(correct < sizes))
+    doubt = (special.ndtri(0.975) / special.stdtrit(max(freedom, 1), 0.975)) ** 2
+    return float(np.clip(doubt * rate * (1 - rate) / variance, least, recordings))
+
+
+def wilson_interval(rate: float, recordings: float) -> tuple[float, float]:
+    """The 95% Wilson interval of a rate measured on so many recordings.
 
     Parameters
     ----------
     rate : float
         The measured share that was right, from 0 to 1.
-    recordings : int
-        The n of the standard error.
+    recordings : float
+        The n of the standard error. For groups, it is their :func:`effective_size`.
 
     Returns
     -------
@@ -59,28 +119,30 @@ def wilson_interval(rate: float, recordings: int) -> tuple[float, float]:
     >>> [round(end, 2) for end in wilson_interval(5 / 13, 13)]
     [0.18, 0.64]
     """
-    z = stats.norm.ppf(0.975)
+    z = special.ndtri(0.975)
     weight = z**2 / recordings
     centre = (rate + weight / 2) / (1 + weight)
     half = z * np.sqrt((rate * (1 - rate) + weight / 4) / recordings) / (1 + weight)
     return max(0.0, float(centre - half)), min(1.0, float(centre + half))
 
 
-def paired_test(first: ArrayLike, second: ArrayLike) -> float:
-    """Two-sided exact sign test on two methods' scores for the same recordings.
+def paired_test(first: ArrayLike, second: ArrayLike, groups: ArrayLike | None = None) -> float:
+    """Two-sided test of the mean difference between two methods' scores for the same recordings.
 
-    Only the recordings on which they differ carry evidence. For scores of 0 and 1 this is
-    McNemar's exact test.
+    If the methods are equal, each group's summed difference was as likely to have the other sign.
+    For scores of 0 and 1 and no groups, this is the sign test, and McNemar's exact test.
 
     Parameters
     ----------
     first, second : (N,) arrays
         Each method's score on each recording, in the same order.
+    groups : (N,) array, optional
+        Each recording's group. Without it, each stands alone.
 
     Returns
     -------
     p : float
-        How often coin tosses would split those recordings at least as unevenly.
+        How often signs tossed for the groups would give a total at least as far from 0.
 
     Notes
     -----
@@ -88,23 +150,37 @@ def paired_test(first: ArrayLike, second: ArrayLike) -> float:
 
     Examples
     --------
-    >>> round(paired_test([1, 1, 1, 1, 0], [1, 0, 0, 0, 0]), 6)
+    >>> paired_test([1, 1, 1, 1, 0], [1, 0, 0, 0, 0])
     0.25
+    >>> paired_test([1, 1, 1, 1, 0], [1, 0, 0, 0, 0], groups=["a", "a", "a", "b", "b"])
+    0.5
     """
-    difference = np.subtract(first, second, dtype=float)
-    wins, losses = int((difference > 0).sum()), int((difference < 0).sum())
-    return float(stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+    differences = np.subtract(first, second, dtype=float)
+    sums = _whole_steps(differences if groups is None else group_sums(differences, groups))
+    chances = np.ones(1)  # of each total that the groups which fall to `first` can have
+    for size in np.abs(sums[sums != 0]):
+        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
+    lesser = min(sums[sums > 0].sum(), -sums[sums < 0].sum())
+    return min(2 * float(chances[: lesser + 1].sum()), 1.0)
 
 
-def above_chance(rate: float, recordings: int, chance: float) -> float:
+def _whole_steps(values: np.ndarray) -> np.ndarray:
+    """Values as whole numbers in the same proportions: exactly, if they are simple fractions."""
+    smallest = np.abs(values[np.abs(values) > 1e-9]).min(initial=np.inf)
+    steps = np.rint(values / smallest * 720_720).astype(int)  # every number to 16 divides that
+    steps //= max(np.gcd.reduce(steps), 1)
+    return np.rint(steps * min(1, MOST_STEPS / max(np.abs(steps).sum(), 1))).astype(int)
+
+
+def above_chance(rate: float, recordings: float, chance: float) -> float:
     """The probability that guessing does at least this well.
 
     Parameters
     ----------
     rate : float
         The measured share that was right. It is rounded to a whole number of recordings.
-    recordings : int
-        How many were tested.
+    recordings : float
+        How many were tested. For groups, it is their :func:`effective_size`.
     chance : float
         The probability that one guess is right.
 
@@ -122,7 +198,8 @@ def above_chance(rate: float, recordings: int, chance: float) -> float:
     >>> round(above_chance(1.0, recordings=3, chance=0.5), 6)
     0.125
     """
-    return float(stats.binom.sf(round(rate * recordings) - 1, recordings, chance))
+    tries = round(recordings)
+    return float(special.bdtrc(round(rate * tries) - 1, tries, chance))
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:

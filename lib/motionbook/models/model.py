@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from motionbook.benchmark.canaries import moved, of_method, revisions
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.classifier import fit_classifier, scores_and_likeness
 from motionbook.methods.method import Method
@@ -40,7 +41,7 @@ class Model:
     name: str
     profile: str
     method: Method
-    fingerprint: str
+    fingerprint: dict[str, int] | str
     calibration: Calibration | None = None
 
     @classmethod
@@ -65,7 +66,10 @@ class Model:
     @property
     def stale(self) -> bool:
         """Whether the method's code has changed since the model was trained."""
-        return self.fingerprint != _code_of(self.name, self.method)
+        now = _code_of(self.name, self.method)
+        if isinstance(now, str) or isinstance(self.fingerprint, str):
+            return self.fingerprint != now
+        return bool(moved(self.fingerprint, now))
 
     def judge(self, features: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Scores (recordings, classes) and the cues of a known class, with views averaged."""
@@ -132,7 +136,10 @@ class Model:
             raise InputError(f"it is damaged, or was not trained with {method.name}")
         method = replace(method, estimator=unpack_estimator(method.estimator, members))
         calibration = _calibration_of(about.get("calibration"))
-        return cls(about["method"], about["profile"], method, about["fingerprint"], calibration)
+        code = about["fingerprint"]
+        if about["format"] == 2 and not about["own"] and isinstance(code, str):
+            code = {}  # the canaries' first revisions
+        return cls(about["method"], about["profile"], method, code, calibration)
 
 
 def _method_of(about: dict[str, Any], given: AnyMethod | None) -> Method:
@@ -173,10 +180,10 @@ def _own_functions(method: Method) -> list[Any]:
     return [stage.function for stage in method.stages if hasattr(stage, "function")]
 
 
-def _code_of(name: str, method: Method) -> str:
+def _code_of(name: str, method: Method) -> dict[str, int] | str:
     """A user's method is known by its source alone: its fingerprint differs between machines."""
     if name in METHODS:
-        return method.fingerprint()
+        return revisions(of_method(name, method.settings()))
     sources = []
     for definition in _own_functions(method) or map(type, method.stages):
         with suppress(OSError, TypeError):  # typed at a prompt

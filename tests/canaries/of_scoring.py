@@ -1,0 +1,51 @@
+"""The canaries of the protocols, and of the loop that turns folds into decisions."""
+
+from functools import partial
+
+import numpy as np
+
+from canaries.sketch import exactly
+from motionbook.benchmark.protocols import PROTOCOLS, Fold, make_folds
+from motionbook.benchmark.scoring import score_fold
+from motionbook.datasets.recording import Recording
+from motionbook.gait.classify import NearestNeighbour
+from motionbook.methods.method import Method
+
+
+def recordings():
+    """Three classes in uneven groups, some of which have several classes."""
+    rng, made = np.random.default_rng(0), []
+    for group in range(24):
+        sides = tuple(rng.choice(["train", "train", "test"], 3).tolist())
+        split = ("train", "test", "train", "validation")[group % 4]
+        for _ in range(rng.integers(1, 4)):
+            label = "abc"[group % 3 if group < 18 else rng.integers(3)]
+            facts = {"split": split, "splits": sides, "choreography": f"{label}{rng.integers(6)}"}
+            made.append(Recording(str(len(made)), None, label, str(group), str(group % 2), **facts))
+    return made
+
+
+def protocol_outputs(name):
+    folds = make_folds(recordings(), name)
+    yield "folds", exactly([(f.train, f.test, f.train_view, f.test_view) for f in folds])
+
+
+def scoring_outputs():
+    rng, labels = np.random.default_rng(0), ["abc"[k % 3] for k in range(30)]
+    features = [rng.normal(k % 3, 1.5, (2, 3)) if k % 7 else None for k in range(30)]
+    names, sides = [str(k) for k in range(30)], (tuple(range(18)), tuple(range(18, 30)))
+    runs = {
+        "one view": (1, Fold(*sides), None),
+        "both views": (2, Fold(*sides), None),
+        "across views": (2, Fold(*sides, 0, -1), None),
+        "shuffled": (1, Fold(*sides), 5),
+    }
+    for name, (views, fold, shuffle) in runs.items():
+        method = Method((), NearestNeighbour(), views)
+        decisions, _ = score_fold(method, fold, features, names, labels, shuffle)
+        yield name, exactly([decision[:4] for decision in decisions])
+
+
+CANARIES = {"scoring": scoring_outputs} | {
+    f"protocol {name}": partial(protocol_outputs, name) for name in PROTOCOLS
+}
