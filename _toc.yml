@@ -78,6 +78,9 @@ parts:
       - file: book/papers
       - file: book/glossary
       - file: notebooks/reference/credits
+      - file: book/studies
+        sections:
+          - glob: notebooks/studies/*
       - file: book/api/index
         sections:
           - file: book/api/front-door

@@ -1,71 +1,56 @@
 """Figures that are not recognition rates, such as overlaps. They are kept as results are."""
 
+import ast
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from pkgutil import resolve_name
 from typing import Any, Self
 
 import pandas as pd
 
-from motionbook.benchmark.records import Record, provenance, read_record, write_record
-from motionbook.datasets.registry import entry_of, files_stamp
+from motionbook.benchmark.records import Record, provenance
+from motionbook.datasets.registry import entry_of
 from motionbook.errors import InputError
 from motionbook.methods.registry import make_method
-from motionbook.support.fingerprint import dependencies, fingerprint
-from motionbook.support.parallel import one_thread
-from motionbook.support.storage import cache_dir, digest, is_intact, sealed
+from motionbook.support.storage import PROJECT, digest
+from motionbook.support.tables import table_html
+
+STUDIES = PROJECT / "notebooks" / "studies"
 
 
 @dataclass(frozen=True)
 class Study:
-    """Where a ``function(profile, seed) -> rows`` is, and the sets and methods that it names."""
+    """What the notebook ``notebooks/studies/NAME.ipynb`` rests on.
 
-    function: str
-    datasets: tuple[str, ...] = ()
-    methods: tuple[str, ...] = ()
+    The notebook declares it in one line of plain values, which a grid reads without running it::
+
+        study = Study("compass", datasets=["shadow-walks"], methods=["gei-tilt"])
+    """
+
+    name: str
+    datasets: Sequence[str] = ()
+    methods: Sequence[str] = ()
 
     def fingerprint(self, profile: str) -> str:
-        """A hash of all the code behind the rows."""
+        """A hash of the sets and methods behind the rows."""
         return digest(
-            fingerprint(resolve_name(self.function)),
             *(entry_of(name).fingerprint() for name in self.datasets),
             *(make_method(name, profile).fingerprint() for name in self.methods),
         )
 
+    def save(self, rows: list[dict[str, Any]], profile: str, seed: int) -> "Measurement":
+        """Keep the study's rows, of plain JSON values, where the book will find them."""
+        if not rows:
+            raise InputError(f"the study {self.name} has no rows")
+        command = f"motionbook run --grid full --only 'measure_{self.name}_*' --profile {profile}"
+        made = provenance(f"{command} --seed {seed}")
+        measurement = Measurement(self.name, profile, seed, rows, self.fingerprint(profile), made)
+        measurement.save()
+        return measurement
 
-MEASUREMENTS: dict[str, Study] = {
-    "timelines": Study(
-        "motionbook.studies.films:timelines", ("circle-dances",), ("rhythm", "dancer")
-    ),
-    "stranger-walks": Study(
-        "motionbook.studies.strangers:walkers", ("casia-a",), ("walker", "body-gei")
-    ),
-    "stranger-dances": Study(
-        "motionbook.studies.strangers:dances",
-        ("circle-dances", "shadow-walks"),
-        ("dancer", "rhythm", "dt-sum"),
-    ),
-    "rhythm-tempo": Study(
-        "motionbook.studies.rhythm_studies:changed_tempo", ("circle-dances",), ("rhythm",)
-    ),
-    "rhythm-shared-meter": Study(
-        "motionbook.studies.rhythm_studies:shared_meter", ("circle-dances",), ("rhythm-audio",)
-    ),
-    "rhythm-short-clips": Study(
-        "motionbook.studies.rhythm_studies:short_clips", ("circle-dances",), ("rhythm-audio",)
-    ),
-    "feet-finders": Study("motionbook.studies.gait_masks:feet_finders", ("shadow-walks",)),
-    "compass": Study("motionbook.studies.gait_masks:compass", ("shadow-walks",)),
-    "bus-station": Study("motionbook.studies.gait_masks:bus_station", ("cdnet-bus-station",)),
-    "oracles": Study("motionbook.studies.gait_studies:oracles", ("shadow-walks",), ("gei-deskew",)),
-    "larger-study": Study(
-        "motionbook.studies.gait_studies:larger_study",
-        ("shadow-walks",),
-        ("gei-tilt", "gei-deskew", "body-gei"),
-    ),
-}
 
 #: Behind every measurement called ``speed-PART``. Only ``motionbook speed`` takes those.
-SPEED = Study("motionbook.speed.suite:measure_speed", methods=("dt-sum", "gei-tilt"))
+SPEED = Study("speed")
 
 
 @dataclass
@@ -93,6 +78,9 @@ class Measurement(Record):
         """The rows."""
         return pd.DataFrame(self.rows)
 
+    def _repr_html_(self) -> str:
+        return table_html(self.rows, f"{self.study}, profile {self.profile}, seed {self.seed}", 3)
+
     def record(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("source", "stale")}
 
@@ -102,32 +90,25 @@ class Measurement(Record):
 
 
 def study_of(name: str) -> Study:
-    """A study's entry in the registry."""
-    if name not in MEASUREMENTS:
-        raise InputError(f"no measurement is called {name!r}; try {', '.join(MEASUREMENTS)}")
-    return MEASUREMENTS[name]
+    """The :class:`Study` that a notebook declares."""
+    names = sorted(path.stem for path in STUDIES.glob("[!.]*.ipynb"))
+    if name not in names:
+        raise InputError(f"no measurement is called {name!r}; try {', '.join(names)}")
+    for cell in json.loads((STUDIES / f"{name}.ipynb").read_bytes())["cells"]:
+        source = "".join(cell["source"])
+        if cell["cell_type"] == "code" and "= Study(" in source:
+            for node in ast.walk(ast.parse(source)):
+                if isinstance(node, ast.Call) and ast.unparse(node.func) == "Study":
+                    given = {str(k.arg): ast.literal_eval(k.value) for k in node.keywords}
+                    study = Study(*map(ast.literal_eval, node.args), **given)
+                    if study.name == name:
+                        return study
+    raise InputError(f'{name}.ipynb needs the line: study = Study("{name}", datasets=[...])')
 
 
 def measurement_name(study: str, profile: str, seed: int) -> str:
     """The name of a measurement's files."""
     return f"measure_{study}_{profile}_seed{seed}"
-
-
-def measure(name: str, profile: str, seed: int = 0) -> Measurement:
-    """Run a study, or read it from the cache if its code and data are unchanged."""
-    code = study_of(name).fingerprint(profile)
-    data = [files_stamp(dataset) for dataset in study_of(name).datasets]
-    cached = (
-        cache_dir() / "scores" / f"{digest(name, profile, seed, code, data, dependencies())}.json"
-    )
-    if not is_intact(cached):
-        with one_thread():
-            rows = resolve_name(study_of(name).function)(profile, seed)
-        command = f"motionbook run --grid full --only 'measure_{name}_*' --profile {profile}"
-        made = Measurement(name, profile, seed, rows, code, provenance(f"{command} --seed {seed}"))
-        with sealed(cached) as partial:
-            write_record(partial, made.record())
-    return Measurement.of(read_record(cached))
 
 
 def load_measurements(name: str, profile: str = "quick") -> pd.DataFrame:

@@ -19,6 +19,7 @@ from typing import Any
 import nbformat
 import yaml
 
+from motionbook.benchmark.measurements import STUDIES
 from motionbook.datasets.registry import DATASETS, files_stamp, is_present
 from motionbook.errors import InputError
 from motionbook.runner.assignments import ASSIGNMENTS
@@ -110,9 +111,9 @@ def execute_chapters(
 ) -> dict[Path, str]:
     """Bring ``_build/source`` up to date, with its chapters executed. Returns any failures."""
     source, notebooks = build_dir() / "source", sorted(NOTEBOOKS.glob("[!.]*/*.ipynb"))
-    chapters = [path for path in notebooks if path.parent != ASSIGNMENTS]
+    chapters = [path for path in notebooks if path.parent not in (ASSIGNMENTS, STUDIES)]
     pages = [path for path in sorted(PROJECT.glob("book/**/[!.]*")) if path.is_file()]
-    pages += [path for path in notebooks if path.parent == ASSIGNMENTS]  # shown, and not run
+    pages += [path for path in notebooks if path not in chapters]  # shown, and not run
     _start_afresh_unless_same(source, config, profile, [*chapters, *pages])
     for path in [*pages, PROJECT / "_toc.yml", PROJECT / "CHANGELOG.md"]:
         copy = source / path.relative_to(PROJECT)

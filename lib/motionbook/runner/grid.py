@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from motionbook.benchmark.configuration import Configuration, check_seed
-from motionbook.benchmark.measurements import measurement_name, study_of
+from motionbook.benchmark.measurements import STUDIES, measurement_name, study_of
 from motionbook.datasets.registry import DATASETS
 from motionbook.errors import InputError
 from motionbook.methods.registry import file_and_name
@@ -38,8 +38,8 @@ class Job:
     config: Configuration | None = None
 
     def matches(self, pattern: str) -> bool:
-        """Whether a glob fits the job's name, its notebook's, or its set's, method's or study's."""
-        named = [self.parameters.get(key, "") for key in ("dataset", "method", "study")]
+        """Whether a glob fits the job's name, its notebook's, or its set's or method's."""
+        named = [self.parameters.get(key, "") for key in ("dataset", "method")]
         return any(fnmatchcase(name, pattern) for name in [self.name, self.notebook.stem, *named])
 
 
@@ -135,6 +135,6 @@ def _measure(values: dict[str, Any], file: Path) -> Job:
         check_profile(values["profile"]),
         check_seed(values["seed"]),
     )
-    parameters, study = {"study": name, "profile": profile, "seed": seed}, study_of(name)
-    title = measurement_name(name, profile, seed)
-    return Job(title, THIN, parameters, study.datasets, study.fingerprint(profile))
+    parameters, study = {"profile": profile, "seed": seed}, study_of(name)
+    title, notebook = measurement_name(name, profile, seed), STUDIES / f"{name}.ipynb"
+    return Job(title, notebook, parameters, tuple(study.datasets), study.fingerprint(profile))
