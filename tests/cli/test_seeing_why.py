@@ -105,7 +105,7 @@ def test_answers_are_written_as_a_table_of_text(swings, tmp_path, motionbook):
     clips = swings / "=1+1" / "take 1.MOV", tmp_path / "gone.mp4"
     for _ in range(2):  # its own file it may replace
         motionbook("predict", tmp_path / "m.model", *clips, "-o", tmp_path / "a.csv")
-    good, bad = csv.DictReader((tmp_path / "a.csv").read_text("utf-8").splitlines())
+    good, bad = csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
     assert (good["label"], good["unknown"], good["second"]) == ("'=1+1", "False", "Συρτός")
     assert (bad["label"], bad["error"]) == ("", "no such file or directory")
 

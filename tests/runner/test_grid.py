@@ -1,5 +1,7 @@
 import pytest
 
+from motionbook.benchmark.canaries import REVISIONS
+from motionbook.benchmark.measurements import STUDIES, Measurement, study_of
 from motionbook.errors import InputError
 from motionbook.runner.grid import THIN, read_grid
 
@@ -61,3 +63,22 @@ def test_the_full_grid_holds_the_books_and_prefers_its_chapters():
     )
     assert book.items() < full.items()
     assert set(book.values()) > {THIN}
+
+
+@pytest.mark.parametrize("notebook", sorted(STUDIES.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_a_study_is_its_notebook_and_says_what_it_rests_on(tmp_path, notebook):
+    [job] = jobs_of(tmp_path, f'[[measure]]\nname = "{notebook.stem}"\nseed = 3')
+    assert (job.notebook, job.parameters) == (notebook, {"profile": "smoke", "seed": 3})
+    study = study_of(notebook.stem)
+    named = {*(f"set {name}" for name in job.datasets), *(f"method {m}" for m in study.methods)}
+    assert job.datasets and named <= study.fingerprint("quick").keys()
+
+
+def test_no_recorded_measurement_is_stale():
+    assert [each.name for each in Measurement.recorded() if each.stale] == []
+
+
+def test_a_measurement_turns_stale_with_its_own_method_alone(monkeypatch):
+    monkeypatch.setitem(REVISIONS, "method rhythm-audio", 99)
+    stale = {each.study for each in Measurement.recorded() if each.stale}
+    assert "rhythm-short-clips" in stale and "compass" not in stale

@@ -55,7 +55,7 @@ def test_one_failure_stops_nothing_and_a_rerun_skips_what_is_done(
     assert status == 1
     assert "single-frame_three-fold_smoke_seed0.ipynb failed: ZeroDivisionError" in err
     assert "Leaving out weizmann4" in err
-    [row] = csv.DictReader((out / "results.csv").read_text("utf-8").splitlines())
+    [row] = csv.DictReader((out / "results.csv").read_text("utf-8-sig").splitlines())
     assert (row["shuffle"], row["total"]) == ("True", "12")
     assert nbformat.read(out / f"{row['name']}.ipynb", 4).cells[-1].outputs
 
@@ -126,7 +126,7 @@ def test_a_run_is_at_home_among_the_users_own_files_and_kernels(tmp_path, motion
     )
     status, _, err = motionbook("run", "--grid", tmp_path / "grid.toml", "--out", out)
     assert status == 0, err
-    rows = csv.DictReader((out / "results.csv").read_text("utf-8").splitlines())
+    rows = csv.DictReader((out / "results.csv").read_text("utf-8-sig").splitlines())
     assert sorted((row["method"], row["changes"], row["total"]) for row in rows) == [
         ("idea.py:mine", "", "12"),
         ("idea.py:mine", "C=5.0", "12"),

@@ -8,11 +8,10 @@ from typing import Any, Self
 
 import pandas as pd
 
+from motionbook.benchmark.canaries import of_method, of_set, revisions
 from motionbook.benchmark.records import Record, provenance
-from motionbook.datasets.registry import entry_of
 from motionbook.errors import InputError
-from motionbook.methods.registry import make_method
-from motionbook.support.storage import PROJECT, digest
+from motionbook.support.storage import PROJECT
 from motionbook.support.tables import table_html
 
 STUDIES = PROJECT / "notebooks" / "studies"
@@ -31,12 +30,11 @@ class Study:
     datasets: Sequence[str] = ()
     methods: Sequence[str] = ()
 
-    def fingerprint(self, profile: str) -> str:
-        """A hash of the sets and methods behind the rows."""
-        return digest(
-            *(entry_of(name).fingerprint() for name in self.datasets),
-            *(make_method(name, profile).fingerprint() for name in self.methods),
-        )
+    def fingerprint(self, profile: str) -> dict[str, int]:
+        """The revision of each canary of its sets and methods."""
+        of_sets = [canary for name in self.datasets for canary in of_set(name, profile, {})]
+        of_methods = [canary for name in self.methods for canary in of_method(name, {})]
+        return revisions(of_sets + of_methods)
 
     def save(self, rows: list[dict[str, Any]], profile: str, seed: int) -> "Measurement":
         """Keep the study's rows, of plain JSON values, where the book will find them."""
@@ -63,14 +61,14 @@ class Measurement(Record):
     profile: str
     seed: int
     rows: list[dict[str, Any]]
-    fingerprint: str
+    fingerprint: dict[str, int] | str
     provenance: dict[str, Any]
     source: str = "fresh"
 
     def __post_init__(self) -> None:
         self.name = measurement_name(self.study, self.profile, self.seed)
 
-    def current_fingerprint(self) -> str:
+    def current_fingerprint(self) -> dict[str, int]:
         study = SPEED if self.study.startswith("speed-") else study_of(self.study)
         return study.fingerprint(self.profile)
 

@@ -34,7 +34,6 @@ class Job:
     notebook: Path
     parameters: dict[str, Any]
     datasets: tuple[str, ...]
-    fingerprint: str
     config: Configuration | None = None
 
     def matches(self, pattern: str) -> bool:
@@ -126,7 +125,7 @@ def _run(values: dict[str, Any], file: Path) -> Job:
     for key in ("settings", "conditions") if chapter.endswith(".ipynb") else ():
         if not parameters[key]:  # a user's notebook need not know of them
             del parameters[key]
-    return Job(config.name, notebook, parameters, (config.dataset,), config.fingerprint(), config)
+    return Job(config.name, notebook, parameters, (config.dataset,), config)
 
 
 def _measure(values: dict[str, Any], file: Path) -> Job:
@@ -137,4 +136,4 @@ def _measure(values: dict[str, Any], file: Path) -> Job:
     )
     parameters, study = {"profile": profile, "seed": seed}, study_of(name)
     title, notebook = measurement_name(name, profile, seed), STUDIES / f"{name}.ipynb"
-    return Job(title, notebook, parameters, tuple(study.datasets), study.fingerprint(profile))
+    return Job(title, notebook, parameters, tuple(study.datasets))

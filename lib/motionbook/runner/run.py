@@ -9,11 +9,11 @@ from typing import Any
 
 from motionbook.benchmark.cache import features_of
 from motionbook.benchmark.records import add_to_records, read_record
-from motionbook.benchmark.results import fresh_results
+from motionbook.benchmark.results import Result
 from motionbook.datasets.registry import entry_of, files_stamp, is_folder, is_present
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.registry import METHODS
-from motionbook.runner.grid import THIN, Job
+from motionbook.runner.grid import Job
 from motionbook.runner.notebooks import execute
 from motionbook.support.fingerprint import dependencies, library_fingerprint
 from motionbook.support.parallel import run_all
@@ -71,7 +71,7 @@ def write_table(out: Path) -> None:
             "unusable": len(result.unusable),
             "cpu_seconds": round(sum(result.seconds.values()), 1),
         }
-        for result in fresh_results(out)
+        for result in Result.fresh(out)
     ]
     write_csv(out / "results.csv", COLUMNS, rows)
 
@@ -107,9 +107,8 @@ def _state(job: Job, stamp_of: Callable[[str], str]) -> str:
     """
     if _is_own(job):
         return ""
-    code = job.fingerprint if job.notebook == THIN else library_fingerprint()
     data = [stamp_of(name) for name in job.datasets]
-    return digest(job.fingerprint, code, file_digest(job.notebook), dependencies(), data)
+    return digest(library_fingerprint(), file_digest(job.notebook), dependencies(), data)
 
 
 def _stamp(job: Job, out: Path, state: str) -> str:
