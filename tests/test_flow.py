@@ -5,6 +5,7 @@ import pytest
 from encoding import texture
 from motionbook.farneback import polynomial_expansion
 from motionbook.flow import optical_flow, pyramid_sizes
+from motionbook.median import median_filter
 
 
 @pytest.mark.parametrize("shift", [(0, 0), (0.4, -0.3), (2.5, 1.0), (-4.0, 3.2)])
@@ -44,3 +45,12 @@ def test_levels_stop_at_32_pixels():
 def test_frames_must_match():
     with pytest.raises(ValueError, match="one size"):
         optical_flow(np.zeros((40, 40)), np.zeros((40, 41)))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 7), (40, 67)])
+def test_the_median_is_opencvs(size):
+    rng = np.random.default_rng(0)
+    images = np.float32([rng.normal(size=size), rng.integers(-1, 2, size)])  # the second has ties
+    padded = np.pad(images, ((0, 0), (2, 2), (2, 2)), "edge")
+    expected = [cv2.medianBlur(image, 5)[2:-2, 2:-2] for image in padded]
+    assert np.array_equal(median_filter(images), expected)

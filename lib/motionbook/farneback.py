@@ -1,11 +1,11 @@
-"""The two compiled steps of Farnebäck's flow: fit local quadratics, and see how they moved.
-
-Every helper is inlined. With fast arithmetic, one that is called would round differently in the
-process that compiles it and in those that load it from numba's cache.
-"""
+"""The two compiled steps of Farnebäck's flow: fit local quadratics, and see how they moved."""
 
 import numpy as np
-from numba import float32, njit, uint32
+from numpy import float32, uint32
+
+from motionbook.support.compiled import inlined, kernel
+
+Taps = tuple[float32, ...]
 
 
 def _gaussian(radius: int, sigma: float) -> np.ndarray:
@@ -13,19 +13,21 @@ def _gaussian(radius: int, sigma: float) -> np.ndarray:
     return weights / weights.sum()
 
 
-# The taps are constants and the filters are inlined, so the compiler unrolls and vectorises them.
+# Taps are tuples, whose length the compiler knows, so it unrolls and vectorises the filters.
 _OFFSETS, _WEIGHTS = np.arange(-7, 8), _gaussian(7, 1.5)
 _VARIANCE = _WEIGHTS @ _OFFSETS**2
 _CENTRED_SQUARES = _OFFSETS**2 - _VARIANCE
-_MEAN = _WEIGHTS.astype(np.float32)
-_SLOPE = (_WEIGHTS * _OFFSETS / _VARIANCE).astype(np.float32)
-_CURVE = (_WEIGHTS * _CENTRED_SQUARES / (_WEIGHTS @ _CENTRED_SQUARES**2)).astype(np.float32)
-_WINDOW = _gaussian(5, 1.5).astype(np.float32)
+_MEAN = tuple(_WEIGHTS.astype(float32))
+_SLOPE = tuple((_WEIGHTS * _OFFSETS / _VARIANCE).astype(float32))
+_CURVE = tuple((_WEIGHTS * _CENTRED_SQUARES / (_WEIGHTS @ _CENTRED_SQUARES**2)).astype(float32))
+_FILTERS = _MEAN, _SLOPE, _CURVE  # for the powers 0, 1 and 2 of a coordinate
+_POWERS = (1, 0), (0, 1), (2, 0), (0, 2), (1, 1)  # of x and y, in each term of the polynomial
+_WINDOW = tuple(_gaussian(5, 1.5).astype(float32))
 _TURNED_WINDOWS = np.array([np.roll(_WINDOW, newest + 1) for newest in range(len(_WINDOW))])
 _BORDER_TRUST = (0.14, 0.14, 0.4472, 0.4472, 0.4472)
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@kernel(fastmath=True)
 def polynomial_expansion(image: np.ndarray) -> np.ndarray:
     """Fit c + bx x + by y + axx x² + ayy y² + axy xy round each pixel of an (H, W) float32 image.
 
@@ -42,18 +44,15 @@ def polynomial_expansion(image: np.ndarray) -> np.ndarray:
     row = np.empty(width + 2 * radius, np.float32)
     out = np.empty((5, height, width), np.float32)
     for y in range(height):
-        _filter_down(padded, y, _MEAN, row)
-        _filter_across(row, _SLOPE, out[0, y])
-        _filter_across(row, _CURVE, out[2, y])
-        _filter_down(padded, y, _SLOPE, row)
-        _filter_across(row, _MEAN, out[1, y])
-        _filter_across(row, _SLOPE, out[4, y])
-        _filter_down(padded, y, _CURVE, row)
-        _filter_across(row, _MEAN, out[3, y])
+        for power in range(3):
+            _filter_down(padded, y, _FILTERS[power], row)
+            for term, (power_of_x, power_of_y) in enumerate(_POWERS):
+                if power_of_y == power:
+                    _filter_across(row, _FILTERS[power_of_x], out[term, y])
     return out
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+@kernel(fastmath=True)
 def refine_flow(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """Improve a (2, H, W) flow, given the (5, H, W) polynomials of its two frames.
 
@@ -66,11 +65,14 @@ def refine_flow(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> np.n
     moved, sums = np.empty((5, width), np.float32), np.empty((5, width), np.float32)
     ring = np.empty((taps, 5, width), np.float32)
     row = np.empty(width + 2 * radius, np.float32)
-    refined = np.empty_like(flow)
+    strays, refined = np.empty(width, np.bool_), np.empty((2, height, width), np.float32)
     for step in range(height + 2 * radius):
         y, slot = min(max(step - radius, 0), height - 1), step % taps
-        _follow_flow(first, second, flow, y, moved)
-        _normal_equations(first, moved, flow, y, across, down[y], ring[slot])
+        if 0 < step <= radius or step >= height + radius:  # past its edge, the frame repeats
+            _copy(ring[slot - 1], ring[slot])
+        else:
+            _follow_flow(first, second, flow, y, moved, strays)
+            _normal_equations(first, moved, flow, y, across, down[y], ring[slot])
         if step >= 2 * radius:
             for term in range(5):
                 _filter_ring(ring, term, slot, row)
@@ -79,7 +81,14 @@ def refine_flow(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> np.n
     return refined
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
+@inlined()
+def _copy(rows: np.ndarray, out: np.ndarray) -> None:
+    for c in range(len(rows)):
+        for x in range(rows.shape[1]):
+            out[c, x] = rows[c, x]
+
+
+@inlined(fastmath=True)
 def _solve(sums: np.ndarray, u: np.ndarray, v: np.ndarray) -> None:
     """Solve each pixel's 2x2 system, given as (5, W) `sums`, into `u` and `v`."""
     for x in range(len(u)):
@@ -90,7 +99,7 @@ def _solve(sums: np.ndarray, u: np.ndarray, v: np.ndarray) -> None:
         v[x] = float32(np.float64(gxx) * hy - np.float64(gxy) * hx) * inverse
 
 
-@njit(cache=True, fastmath=True, forceinline=True)
+@inlined(fastmath=True)
 def _normal_equations(
     first: np.ndarray,
     moved: np.ndarray,
@@ -120,9 +129,14 @@ def _normal_equations(
         out[2, x] = ayy * ayy + axy * axy
 
 
-@njit(cache=True, fastmath=True, forceinline=True)
+@inlined(fastmath=True)
 def _follow_flow(
-    first: np.ndarray, second: np.ndarray, flow: np.ndarray, y: int, out: np.ndarray
+    first: np.ndarray,
+    second: np.ndarray,
+    flow: np.ndarray,
+    y: int,
+    out: np.ndarray,
+    strays: np.ndarray,
 ) -> None:
     """Sample `second` bilinearly where the flow carries row `y`, into (5, W) `out`.
 
@@ -145,7 +159,10 @@ def _follow_flow(
         )
     one = uint32(1)  # unsigned indices spare numba its test for negative ones
     for x in range(width):
-        if start <= x < stop and max(abs(u[x] - float32(dx)), abs(v[x] - float32(dy))) < float32(1):
+        near = max(abs(u[x] - float32(dx)), abs(v[x] - float32(dy))) < float32(1)
+        strays[x] = (x < start) | (x >= stop) | ~near
+    for x in range(width):
+        if not strays[x]:
             continue
         to_x, to_y = float32(x) + u[x], float32(y) + v[x]
         if 0 <= to_x < float32(width - 1) and 0 <= to_y < float32(height - 1):
@@ -161,7 +178,7 @@ def _follow_flow(
                 out[c, x] = first[c, y, x] if c >= 2 else 0
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined(fastmath=True)
 def _whole_shift(values: np.ndarray) -> int:
     total = float32(0)
     for x in range(len(values)):
@@ -169,7 +186,7 @@ def _whole_shift(values: np.ndarray) -> int:
     return int(np.rint(total / len(values)))
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined(fastmath=True)
 def _sample_nearby(
     band: np.ndarray, left: int, u: np.ndarray, v: np.ndarray, dx: float, dy: float, out: np.ndarray
 ) -> None:
@@ -187,7 +204,7 @@ def _sample_nearby(
         )
 
 
-@njit(cache=True)
+@inlined()
 def _border_trust(size: int) -> np.ndarray:
     """Weights along one axis that fade the outer pixels, whose polynomials saw invented data."""
     trust = np.ones(size, np.float32)
@@ -198,20 +215,33 @@ def _border_trust(size: int) -> np.ndarray:
     return trust
 
 
-@njit(cache=True, fastmath=True, inline="always")
-def _filter_down(image: np.ndarray, top: int, taps: np.ndarray, row: np.ndarray) -> None:
+@inlined()
+def _filter_down(image: np.ndarray, top: int, taps: Taps, row: np.ndarray) -> None:
     """Filter the rows from `top` down into the middle of `row`, and repeat its ends outwards."""
-    radius, width = len(taps) // 2, image.shape[1]
-    band = image[top:]
-    for x in range(width):
-        total = float32(0)
-        for k in range(len(taps)):
-            total += taps[k] * band[k, x]
-        row[radius + x] = total
+    radius, band = len(taps) // 2, image[top:]
+    for x in range(image.shape[1]):
+        row[radius + x] = _weighted_sum(band[:, x], 0, taps)
     _repeat_ends(row, radius)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined()
+def _filter_across(row: np.ndarray, taps: Taps, out: np.ndarray) -> None:
+    for x in range(len(out)):
+        out[x] = _weighted_sum(row, x, taps)
+
+
+@inlined(fastmath={"contract"})
+def _weighted_sum(values: np.ndarray, first: int, taps: Taps) -> float32:
+    """Weigh the `values` from `first` on. The taps are even or odd, so a pair shares a product."""
+    radius, total = len(taps) // 2, float32(0)
+    sign = taps[radius - 1] / taps[radius + 1]
+    total += taps[radius] * values[first + radius]
+    for k in range(1, radius + 1):
+        total += taps[radius + k] * (values[first + radius + k] + sign * values[first + radius - k])
+    return total
+
+
+@inlined(fastmath={"contract"})
 def _filter_ring(ring: np.ndarray, term: int, newest: int, row: np.ndarray) -> None:
     """Like `_filter_down`, for rows that are kept in a ring. The taps turn, and the rows stay."""
     radius, taps = len(_WINDOW) // 2, _TURNED_WINDOWS[newest]
@@ -223,16 +253,8 @@ def _filter_ring(ring: np.ndarray, term: int, newest: int, row: np.ndarray) -> N
     _repeat_ends(row, radius)
 
 
-@njit(cache=True, inline="always")
+@inlined()
 def _repeat_ends(row: np.ndarray, radius: int) -> None:
+    left, right = row[radius], row[len(row) - 1 - radius]
     for k in range(radius):
-        row[k], row[-1 - k] = row[radius], row[-1 - radius]
-
-
-@njit(cache=True, fastmath=True, inline="always")
-def _filter_across(row: np.ndarray, taps: np.ndarray, out: np.ndarray) -> None:
-    for x in range(len(out)):
-        total = float32(0)
-        for k in range(len(taps)):
-            total += taps[k] * row[x + k]
-        out[x] = total
+        row[k], row[len(row) - 1 - k] = left, right

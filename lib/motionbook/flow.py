@@ -13,6 +13,7 @@ import numpy as np
 
 from motionbook.errors import InputError
 from motionbook.farneback import polynomial_expansion, refine_flow
+from motionbook.median import median_filter
 
 SCALE_STEP = np.sqrt(2)
 
@@ -76,8 +77,8 @@ def shrunk_flows(flow: np.ndarray, shape: tuple[int, ...]) -> list[np.ndarray]:
     height, width = shape
     levels = []
     for size in pyramid_sizes(width, height):
-        shrunk = (cv2.resize(part, size, interpolation=cv2.INTER_AREA) for part in (u, v))
-        levels.append(np.array([cv2.medianBlur(part, 5) for part in shrunk]) * (size[0] / width))
+        shrunk = [cv2.resize(part, size, interpolation=cv2.INTER_AREA) for part in (u, v)]
+        levels.append(median_filter(np.array(shrunk)) * (size[0] / width))
     return levels
 
 
@@ -117,7 +118,7 @@ def expand_pyramid(grey: np.ndarray) -> list[np.ndarray]:
         sigma = (2 ** (level / 2) - 1) / 2
         taps = max(round(5 * sigma) | 1, 3)
         blurred = cv2.GaussianBlur(image, (taps, taps), sigma)
-        levels.append(polynomial_expansion(cv2.resize(blurred, size)))
+        levels.append(polynomial_expansion(cv2.resize(blurred, size) if level else blurred))
     return levels
 
 
@@ -130,7 +131,5 @@ def coarse_to_fine(before: list[np.ndarray], after: list[np.ndarray]) -> list[np
             cv2.resize(coarser * np.float32(SCALE_STEP), start.shape[::-1], dst=start)
         for _ in range(2):
             flow = refine_flow(first, second, flow)
-        flows.append(np.empty_like(flow))
-        for rough, smooth in zip(flow, flows[-1]):
-            cv2.medianBlur(rough, 5, dst=smooth)
+        flows.append(median_filter(flow))
     return flows[::-1]

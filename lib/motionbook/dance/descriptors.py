@@ -4,16 +4,16 @@ HOG, HOF, MBHx and MBHy are one idea on four vector fields: count directions, we
 """
 
 import numpy as np
-from numba import float32, njit, uint32
+from numpy import float32, uint32
+
+from motionbook.support.compiled import inlined, kernel
 
 WINDOW, CELL = 32, 16  # pixels a side
 STILL = 0.4  # pixels a frame; slower flow goes to HOF's ninth bin
 
 #: Where the bins of HOG, HOF, MBHx and MBHy begin, and where the last end.
 BINS = (0, 8, 17, 25, 33)
-
-#: (4 x 33, 4): which descriptor each bin of each cell belongs to.
-_MEMBERS = np.tile(np.repeat(np.eye(4, dtype=np.float32), np.diff(BINS), axis=0), (4, 1))
+HOF, MBH = 1, 2  # their places among those
 
 
 def trajectory_shape(tracks: np.ndarray) -> np.ndarray:
@@ -38,15 +38,15 @@ def trajectory_shape(tracks: np.ndarray) -> np.ndarray:
     >>> trajectory_shape(np.array([[[0.0, 0], [3, 0], [3, 1]]])).tolist()
     [[0.75, 0.0, 0.0, 0.25]]
     """
-    steps = np.diff(tracks, axis=1)
+    steps = tracks[:, 1:] - tracks[:, :-1]
     length = np.maximum(path_length(tracks), np.float32(1e-12))
     return steps.reshape(len(steps), 2 * steps.shape[1]) / length[:, None]
 
 
 def path_length(tracks: np.ndarray) -> np.ndarray:
     """How far each of (N, L + 1, 2) tracks travels, as (N,)."""
-    dx, dy = np.diff(tracks[..., 0]), np.diff(tracks[..., 1])
-    return np.sqrt(dx * dx + dy * dy).sum(axis=1)
+    squares = np.square(tracks[:, 1:] - tracks[:, :-1])
+    return np.sqrt(squares[..., 0] + squares[..., 1]).sum(axis=1)
 
 
 def describe_points(grey: np.ndarray, flow: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -79,9 +79,18 @@ def describe_points(grey: np.ndarray, flow: np.ndarray, points: np.ndarray) -> n
     >>> int(cells[0, BINS[1] : BINS[2]].argmax()) * 45  # HOF's direction, in degrees
     90
     """
-    size = np.array(grey.shape[::-1])
-    corners = np.clip(np.rint(points).astype(np.int64) - WINDOW // 2, 0, size - WINDOW)
+    corners = _window_corners(points, *grey.shape)
     return root_normalise(cell_histograms(grey.astype(np.float32), flow, corners))
+
+
+@kernel()
+def _window_corners(points: np.ndarray, height: int, width: int) -> np.ndarray:
+    corners = np.empty((len(points), 2), np.int64)
+    for i in range(len(points)):
+        for axis, size in enumerate((width, height)):
+            corner = int(np.rint(points[i, axis])) - WINDOW // 2
+            corners[i, axis] = min(max(corner, 0), size - WINDOW)
+    return corners
 
 
 def root_normalise(sums: np.ndarray) -> np.ndarray:
@@ -89,13 +98,31 @@ def root_normalise(sums: np.ndarray) -> np.ndarray:
 
     `sums` is (N, 4, 33). Each bin first gains 0.05, so that an empty window comes out uniform.
     """
-    bins = np.maximum(sums, 0).reshape(len(sums), -1)
-    bins += 0.05
-    bins *= (1 / (bins @ _MEMBERS)) @ _MEMBERS.T
-    return np.sqrt(bins, out=bins).reshape(sums.shape)
+    roots = np.empty(sums.shape, np.float32)
+    _root_normalise(sums, roots)
+    return roots
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@kernel()
+def _root_normalise(sums: np.ndarray, roots: np.ndarray) -> None:
+    count, cells, bins = sums.shape
+    scales = np.empty(bins, np.float32)
+    for i in range(count):
+        for cell in range(cells):
+            for b in range(bins):
+                roots[i, cell, b] = max(sums[i, cell, b], float32(0)) + float32(0.05)
+        for descriptor in range(4):
+            first, end, total = BINS[descriptor], BINS[descriptor + 1], float32(0)
+            for cell in range(4):
+                for b in range(first, end):
+                    total += roots[i, cell, b]
+            for b in range(first, end):
+                scales[b] = float32(1) / total
+        for cell in range(cells):
+            for b in range(bins):
+                roots[i, cell, b] = np.sqrt(roots[i, cell, b] * scales[b])
+
+
 def cell_histograms(grey: np.ndarray, flow: np.ndarray, corners: np.ndarray) -> np.ndarray:
     """Sum the votes in the 2x2 cells of windows with top-left `corners` (N, 2), as (N, 4, 33).
 
@@ -126,10 +153,19 @@ def cell_histograms(grey: np.ndarray, flow: np.ndarray, corners: np.ndarray) -> 
     >>> cell_histograms(still[0], still, np.array([[0, 0]]))[0, :, BINS[2] - 1].tolist()
     [256.0, 256.0, 256.0, 256.0]
     """
+    cells = np.empty((len(corners), 4, BINS[-1]), np.float32)
+    _sweep(grey, flow, corners, corners[:, 1].argsort(), cells)
+    return cells
+
+
+@kernel(fastmath=True)
+def _sweep(
+    grey: np.ndarray, flow: np.ndarray, corners: np.ndarray, order: np.ndarray, cells: np.ndarray
+) -> None:
+    """Go down the frame, meeting the windows in `order`, and fill in their `cells`."""
     height, width = grey.shape
-    order = np.argsort(corners[:, 1])
-    columns, scratch = np.zeros((width, BINS[-1]), np.float32), np.empty((4, width), np.float32)
-    cells, total = np.zeros((len(corners), 4, BINS[-1]), np.float32), np.empty_like(columns[0])
+    columns, total = np.zeros((width, BINS[-1]), np.float32), np.empty(cells.shape[2], np.float32)
+    scratch = np.empty((4, width), np.float32), np.empty((2, width), np.uint32)
     served = np.zeros(3, np.int64)  # how many windows have met their top, middle and bottom edge
     covering = np.zeros(width // CELL + 2, np.int64)  # open windows over each strip of columns
     for y in range(height + 1):
@@ -151,20 +187,19 @@ def cell_histograms(grey: np.ndarray, flow: np.ndarray, corners: np.ndarray) -> 
                         grey, flow, y, start * CELL, scratch, columns[start * CELL : strip * CELL]
                     )
                 start = strip + 1
-    return cells
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined(fastmath=True)
 def _sum_columns(columns: np.ndarray, left: int, total: np.ndarray) -> None:
     strip = columns[left:]
-    for b in range(len(total)):
+    for b in range(BINS[-1]):
         votes = float32(0)
         for x in range(CELL):
             votes += strip[x, b]
         total[b] = votes
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined(fastmath=True)
 def _enter_edge(cells: np.ndarray, upper: int, edge: int, total: np.ndarray) -> None:
     """An edge is the bottom of the cell above it, and the top of the cell below."""
     if edge > 0:
@@ -175,36 +210,59 @@ def _enter_edge(cells: np.ndarray, upper: int, edge: int, total: np.ndarray) -> 
             cells[upper + edge, b] = -total[b]
 
 
-@njit(cache=True, fastmath=True, forceinline=True)
+@inlined()
 def _vote_row(
-    grey: np.ndarray, flow: np.ndarray, y: int, left: int, scratch: np.ndarray, votes: np.ndarray
+    grey: np.ndarray,
+    flow: np.ndarray,
+    y: int,
+    left: int,
+    scratch: tuple[np.ndarray, np.ndarray],
+    votes: np.ndarray,
 ) -> None:
     """Add the votes of row `y`, from column `left` on, to (W, 33) `votes`."""
-    n = len(votes)
-    vx, vy, size, turn = scratch[0, :n], scratch[1, :n], scratch[2, :n], scratch[3, :n]
-    for image, first in ((grey, BINS[0]), (flow[0], BINS[2]), (flow[1], BINS[3])):
-        _gradient_row(image, y, left, vx, vy)
-        _to_polar(vx, vy, size, turn)
-        for x in range(n):
-            _vote(votes, x, first, size[x], turn[x])
-    _to_polar(flow[0, y, left:], flow[1, y, left:], size, turn)
-    for x in range(n):
-        if size[x] <= STILL:
-            votes[x, BINS[2] - 1] += float32(1)
+    n, (numbers, bins) = len(votes), scratch
+    dx, dy, size, turn = numbers[0, :n], numbers[1, :n], numbers[2, :n], numbers[3, :n]
+    for descriptor in range(4):
+        if descriptor == HOF:
+            vx, vy = flow[0, y, left:], flow[1, y, left:]
         else:
-            _vote(votes, x, BINS[1], size[x], turn[x])
+            _gradient_row(flow[descriptor - MBH] if descriptor >= MBH else grey, y, left, dx, dy)
+            vx, vy = dx, dy
+        _to_polar(vx, vy, size, turn)
+        _vote(votes, descriptor, size, turn, bins[0], bins[1])
 
 
-@njit(cache=True, fastmath=True, inline="always")
-def _vote(votes: np.ndarray, x: int, first: int, size: float, turn: float) -> None:
-    """Share a vector's size between the two bins on either side of its direction."""
-    lower = uint32(turn)
-    upper_share = size * (turn - float32(lower))
-    votes[x, uint32(first + (lower & 7))] += size - upper_share
-    votes[x, uint32(first + ((lower + 1) & 7))] += upper_share
+@inlined()
+def _vote(
+    votes: np.ndarray,
+    descriptor: int,
+    size: np.ndarray,
+    turn: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+) -> None:
+    """Share each vector's size between the two bins on either side of its direction.
+
+    The shares are found first, in loops that vectorise. They overwrite `turn`.
+    """
+    first, upper_share = uint32(BINS[descriptor]), turn
+    for x in range(len(size)):
+        whole = np.int32(turn[x])
+        lower[x], upper[x] = first + uint32(whole & 7), first + uint32((whole + 1) & 7)
+        upper_share[x] = size[x] * (turn[x] - float32(whole))
+    if descriptor == HOF:
+        for x in range(len(size)):
+            still = size[x] < float32(STILL)
+            lower[x] = uint32(first + 8) if still else lower[x]
+            upper_share[x] = float32(0) if still else upper_share[x]
+            size[x] = float32(1) if still else size[x]
+    for x in range(len(size)):
+        below, above, share = lower[x], upper[x], upper_share[x]
+        votes[x, below] = votes[x, below] + size[x] - share
+        votes[x, above] += share
 
 
-@njit(cache=True, fastmath=True, forceinline=True)
+@inlined(fastmath=True)
 def _gradient_row(image: np.ndarray, y: int, left: int, dx: np.ndarray, dy: np.ndarray) -> None:
     """[-1, 0, 1] derivatives along part of a row. A mirrored border makes them 0 at the edges."""
     height, width = image.shape
@@ -219,7 +277,7 @@ def _gradient_row(image: np.ndarray, y: int, left: int, dx: np.ndarray, dy: np.n
         inner[x] = row[x + 2] - row[x]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
+@inlined(fastmath=True)
 def _to_polar(vx: np.ndarray, vy: np.ndarray, size: np.ndarray, turn: np.ndarray) -> None:
     """Each vector's length, and its direction in eighths of a turn, from 0 to 8.
 

@@ -6,8 +6,7 @@ from itertools import pairwise, tee
 import cv2
 import numpy as np
 
-from motionbook.dance.descriptors import trajectory_shape
-from motionbook.dance.trajectories import Level, check_size, follow_and_describe
+from motionbook.dance.trajectories import Finished, Level, check_size, follow_and_describe
 from motionbook.flow import coarse_to_fine, expand_pyramid
 
 
@@ -80,13 +79,14 @@ def improved_trajectories(frames: Iterable[np.ndarray], length: int = 15) -> Ite
 
 
 class _SteadiedLevel(Level):
-    def shapes(self, tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def track(self, flow: np.ndarray, grey: np.ndarray) -> Finished:
         """Drop tracks that only the camera moved: those with no steadied step over one pixel."""
+        tracks = super().track(flow, grey).tracks
         if not len(tracks):
-            return tracks, tracks
-        last = np.array(self.backlog[0][1].shape[::-1]) - 1
+            return Finished(tracks, tracks, self.scale)
+        last = np.array(grey.shape[::-1]) - 1
         x, y = np.minimum(np.rint(tracks).astype(int), last).T
-        steps = np.array([flow[:, y[t], x[t]].T for t, (*_, flow) in enumerate(self.backlog)])
+        steps = np.array([steady[:, y[t], x[t]].T for t, (_, steady) in enumerate(self.backlog)])
         own = np.linalg.norm(steps, axis=2).max(axis=0) * self.scale > 1
         paths = np.concatenate([np.zeros_like(steps[:1]), steps.cumsum(axis=0)]).swapaxes(0, 1)
-        return tracks[own], trajectory_shape(paths[own])
+        return Finished(tracks[own], paths[own], self.scale)

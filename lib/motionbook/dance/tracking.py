@@ -3,9 +3,12 @@
 Points are float32 (x, y). A set of tracks has shape (N, L + 1, 2): L steps join L + 1 points.
 """
 
+import math
+
 import cv2
 import numpy as np
-from numba import njit
+
+from motionbook.support.compiled import inlined, kernel
 
 STRIDE = 5
 
@@ -45,7 +48,7 @@ def sample_points(grey: np.ndarray, live: np.ndarray, quality: float = 0.001) ->
     return _free_centres(corners, live, quality * corners.max())
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _free_centres(corners: np.ndarray, live: np.ndarray, threshold: float) -> np.ndarray:
     rows, columns = corners.shape[0] // STRIDE, corners.shape[1] // STRIDE
     taken = np.zeros((rows + 1, columns + 1), np.bool_)
@@ -56,12 +59,12 @@ def _free_centres(corners: np.ndarray, live: np.ndarray, threshold: float) -> np
         for column in range(columns):
             x, y = column * STRIDE + STRIDE // 2, row * STRIDE + STRIDE // 2
             if corners[y, x] > threshold and not taken[row, column]:
-                points[count] = x, y
+                points[count, 0], points[count, 1] = x, y
                 count += 1
     return points[:count]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def advance(tracks: np.ndarray, steps: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """Extend each track, in place, by the (2, H, W) flow at the pixel nearest its last point.
 
@@ -96,12 +99,12 @@ def advance(tracks: np.ndarray, steps: np.ndarray, flow: np.ndarray) -> np.ndarr
         column, row = min(int(np.rint(x)), width - 1), min(int(np.rint(y)), height - 1)
         x, y = x + flow[0, row, column], y + flow[1, row, column]
         steps[i] += 1
-        tracks[i, steps[i]] = x, y
+        tracks[i, steps[i], 0], tracks[i, steps[i], 1] = x, y
         inside[i] = 0 < x < width and 0 < y < height
     return inside
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def worth_keeping(tracks: np.ndarray) -> np.ndarray:
     """Which (N, L + 1, 2) tracks, in full-size pixels, are not static, erratic or one big jump.
 
@@ -126,17 +129,34 @@ def worth_keeping(tracks: np.ndarray) -> np.ndarray:
     >>> worth_keeping(np.array([walk, 0.1 * walk])).tolist()
     [True, False]
     """
-    keep = np.zeros(len(tracks), np.bool_)
-    for i, track in enumerate(tracks):
-        spread = max(track[:, 0].std(), track[:, 1].std())
-        if np.sqrt(3) <= spread <= 50:
-            steps = np.hypot(track[1:, 0] - track[:-1, 0], track[1:, 1] - track[:-1, 1])
-            keep[i] = steps.max() <= 20 or steps.max() <= 0.7 * steps.sum()
+    keep = np.empty(len(tracks), np.bool_)
+    for i in range(len(tracks)):
+        spread = max(_deviation(tracks[i, :, 0]), _deviation(tracks[i, :, 1]))
+        keep[i] = math.sqrt(3) <= spread <= 50 and not _jumps(tracks[i])
     return keep
 
 
+@inlined()
+def _deviation(values: np.ndarray) -> float:
+    total = squares = 0.0
+    for t in range(len(values)):
+        total += values[t]
+    for t in range(len(values)):
+        squares += (values[t] - total / len(values)) ** 2
+    return math.sqrt(squares / len(values))
+
+
+@inlined()
+def _jumps(track: np.ndarray) -> bool:
+    longest = path = 0.0
+    for t in range(1, len(track)):
+        step = math.hypot(track[t, 0] - track[t - 1, 0], track[t, 1] - track[t - 1, 1])
+        longest, path = max(longest, step), path + step
+    return longest > 20 and longest > 0.7 * path
+
+
 class Tracker:
-    """The live tracks of one pyramid level. They finish after `length` steps."""
+    """The live tracks of one pyramid level, oldest first. They finish after `length` steps."""
 
     def __init__(self, grey: np.ndarray, length: int) -> None:
         self.length = length
@@ -148,22 +168,35 @@ class Tracker:
         """Follow `flow` into the frame `grey`, start tracks in the gaps, return the finished."""
         inside = advance(self.tracks, self.steps, flow)
         finished = self.steps == self.length
-        done = self.tracks[inside & finished]
-        self._refill(np.flatnonzero(inside & ~finished), grey)
+        done = self.tracks.compress(inside & finished, axis=0)
+        self._refill((inside & ~finished).nonzero()[0], grey)
         return done
 
     def _refill(self, live: np.ndarray, grey: np.ndarray) -> None:
         points = sample_points(grey, _last_points(self.tracks, self.steps, live))
-        tracks = np.empty((len(live) + len(points), self.length + 1, 2), np.float32)
-        self.tracks.take(live, axis=0, out=tracks[: len(live)], mode="clip")
-        tracks[len(live) :, 0] = points
-        self.tracks = tracks
-        self.steps = np.concatenate([self.steps[live], np.zeros(len(points), np.int64)])
+        self.tracks, self.steps = _renewed(self.tracks, self.steps, live, points)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _last_points(tracks: np.ndarray, steps: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     points = np.empty((len(chosen), 2), np.float32)
     for k, i in enumerate(chosen):
-        points[k] = tracks[i, steps[i], 0], tracks[i, steps[i], 1]
+        points[k, 0], points[k, 1] = tracks[i, steps[i], 0], tracks[i, steps[i], 1]
     return points
+
+
+@kernel()
+def _renewed(
+    tracks: np.ndarray, steps: np.ndarray, live: np.ndarray, points: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `live` tracks and then a new one from each of `points`, and the steps of each."""
+    count = len(live) + len(points)
+    new_tracks = np.empty((count, tracks.shape[1], 2), np.float32)
+    new_steps = np.empty(count, np.int64)
+    for k, i in enumerate(live):
+        new_steps[k] = steps[i]
+        for t in range(tracks.shape[1]):
+            new_tracks[k, t, 0], new_tracks[k, t, 1] = tracks[i, t, 0], tracks[i, t, 1]
+    for i, k in enumerate(range(len(live), count)):
+        new_steps[k], new_tracks[k, 0, 0], new_tracks[k, 0, 1] = 0, points[i, 0], points[i, 1]
+    return new_tracks, new_steps

@@ -5,8 +5,8 @@ A row has the columns of Wang's DenseTrack: ten that say where and when, then th
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise, tee
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,6 +21,7 @@ from motionbook.dance.descriptors import (
 from motionbook.dance.tracking import Tracker, worth_keeping
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.flow import Flow, flow_pyramids, pyramid_sizes
+from motionbook.support.compiled import kernel
 from motionbook.support.threads import read_ahead
 
 LAST_FRAME, MEAN_X, MEAN_Y, STD_X, STD_Y, PATH_LENGTH, SCALE, UNIT_X, UNIT_Y, UNIT_T = range(10)
@@ -109,19 +110,20 @@ def follow_and_describe(
     if length < TIME_CELLS:
         raise InputError(f"a track needs at least {TIME_CELLS} steps, not {length}")
     levels: list[Level] = []
-    count = 0
+    count, waiting = 0, _Waiting(length)
     steps = read_ahead(zip(pairwise(map(grey_pyramid, frames)), flows))
     for count, ((before, after), (followed, described)) in enumerate(steps, 1):
-        levels = levels or [kind(k, before, length) for k in range(len(before))]
+        levels = levels or [kind(k, grey, length) for k, grey in enumerate(before)]
         for k, level in enumerate(levels):
-            level.backlog.append((count - 1, before[k], described[k]))
-            level.track(count, followed[k], after[k])
+            level.backlog.append((before[k], described[k]))
+        finished = [level.track(*step) for level, *step in zip(levels, followed, after)]
+        waiting.add(count, finished, after[0].shape[::-1])
         if count >= length:
-            yield from _describe_oldest(levels)
+            yield from waiting.describe(count - length, levels)
     if count < length:
         raise UnusableRecording(f"too short: a trajectory needs {length + 1} frames")
-    while levels[0].backlog:
-        yield from _describe_oldest(levels)
+    for frame in range(count - length + 1, count):
+        yield from waiting.describe(frame, levels)
 
 
 def place_in_time(rows: np.ndarray, frame_count: int) -> None:
@@ -145,68 +147,101 @@ def check_size(grey: np.ndarray) -> np.ndarray:
     return grey
 
 
-def _describe_oldest(levels: list["Level"]) -> Iterator[np.ndarray]:
-    for level in levels:
-        yield from level.describe_oldest()
+def header(tracks: np.ndarray, scales: np.ndarray, last: int, size: tuple[int, ...]) -> np.ndarray:
+    """The first ten columns for (N, L + 1, 2) tracks, in the pixels of levels of (N,) `scales`.
+
+    The tracks end in frame `last` of a clip whose `size` is (width, height).
+    """
+    tracks = tracks * scales[:, None, None]
+    columns = np.zeros((len(tracks), HEADER), np.float32)
+    columns[:, LAST_FRAME], columns[:, SCALE] = last, scales
+    by_step = np.ascontiguousarray(tracks.swapaxes(0, 1))  # NumPy sums this way much faster
+    columns[:, MEAN_X:STD_X] = centre = by_step.sum(axis=0) / len(by_step)
+    columns[:, STD_X:PATH_LENGTH] = np.sqrt(np.square(by_step - centre).sum(axis=0) / len(by_step))
+    columns[:, PATH_LENGTH] = path_length(tracks)
+    columns[:, UNIT_X:UNIT_T] = np.minimum(centre / size, 0.999)
+    return columns
 
 
-@dataclass
-class _Batch:
-    """Tracks that finished together, and their histograms so far."""
+class Finished(NamedTuple):
+    """The tracks that one level keeps of those that end in one frame, in its own pixels."""
 
-    last_frame: int
-    tracks: np.ndarray  # (N, L + 1, 2), in the level's pixels
-    shapes: np.ndarray  # (N, 2L)
-    histograms: np.ndarray  # (3, N, 4, 33): time cell, track, space cell, bin
+    tracks: np.ndarray  #: (N, L + 1, 2): where the windows are
+    paths: np.ndarray  #: (N, L + 1, 2): the motion whose shape is described
+    scale: np.float32
 
 
 class Level:
-    """One pyramid level: its tracker, and the frames and tracks that wait to be described."""
+    """One pyramid level: its tracker, and the frames and flows that wait to be described."""
 
-    def __init__(self, index: int, pyramid: list[np.ndarray], length: int) -> None:
-        self.scale, self.length = np.float32(2 ** (index / 2)), length
-        self.frame_size = pyramid[0].shape[::-1]
-        self.tracker = Tracker(pyramid[index], length)
-        self.time_cell = np.arange(length) * TIME_CELLS // length
-        self.backlog: deque[tuple[int, np.ndarray, np.ndarray]] = deque()
-        self.batches: deque[_Batch] = deque()
+    def __init__(self, index: int, grey: np.ndarray, length: int) -> None:
+        self.scale = np.float32(2 ** (index / 2))
+        self.tracker = Tracker(grey, length)
+        self.backlog: deque[tuple[np.ndarray, np.ndarray]] = deque()
 
-    def track(self, frame: int, flow: np.ndarray, grey: np.ndarray) -> None:
-        """Take the step that ends in `frame`, and queue the tracks that finish and are kept."""
+    def track(self, flow: np.ndarray, grey: np.ndarray) -> Finished:
+        """Follow `flow` into the frame `grey`."""
         tracks = self.tracker.step(flow, grey)
-        tracks, shapes = self.shapes(tracks[worth_keeping(tracks * self.scale)])
-        if len(tracks):
-            histograms = np.zeros((TIME_CELLS, len(tracks), 4, BINS[-1]), np.float32)
-            self.batches.append(_Batch(frame, tracks, shapes, histograms))
+        tracks = tracks.compress(worth_keeping(tracks * self.scale), axis=0)
+        return Finished(tracks, tracks, self.scale)
 
-    def shapes(self, tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The finished tracks to describe, and their shape descriptors."""
-        return tracks, trajectory_shape(tracks) if len(tracks) else tracks
 
-    def describe_oldest(self) -> Iterator[np.ndarray]:
-        """Describe the oldest frame for every track through it; yield the rows that completes."""
-        frame, grey, flow = self.backlog.popleft()
-        if not self.batches:
+class _Waiting:
+    """The finished tracks of every level, oldest first, and their histograms so far."""
+
+    def __init__(self, length: int) -> None:
+        self.length, self.time_cell = length, np.arange(length) * TIME_CELLS // length
+        self.tracks = np.empty((0, length + 1, 2), np.float32)
+        self.fronts = np.empty((0, HEADER + 2 * length), np.float32)  # header and shape
+        # The sums are too large to move, so they lie in a ring: track n has slot n % len(sums).
+        self.sums, self.oldest = np.zeros((1, TIME_CELLS, 4, BINS[-1]), np.float32), 0
+        self.frames_summed = np.bincount(self.time_cell).astype(np.float32)[:, None, None]
+
+    def add(self, frame: int, finished: list[Finished], size: tuple[int, ...]) -> None:
+        """Queue the tracks that end in `frame`, whose `size` is (width, height)."""
+        by_level, paths, scales = zip(*finished)
+        tracks = np.concatenate(by_level)
+        if not len(tracks):
             return
-        steps = [frame - batch.last_frame + self.length for batch in self.batches]
-        points = np.concatenate([b.tracks[:, step] for b, step in zip(self.batches, steps)])
-        histograms = describe_points(grey, flow, points)
-        for batch, step in zip(self.batches, steps):
-            batch.histograms[self.time_cell[step]] += histograms[: len(batch.tracks)]
-            histograms = histograms[len(batch.tracks) :]
-        if steps[0] == self.length - 1:
-            yield self._rows(self.batches.popleft())
+        columns = header(tracks, np.array(scales).repeat(list(map(len, by_level))), frame, size)
+        fronts = np.concatenate([columns, trajectory_shape(np.concatenate(paths))], axis=1)
+        self.tracks = np.concatenate([self.tracks, tracks])
+        self.fronts = np.concatenate([self.fronts, fronts])
+        while len(self.sums) < len(self.tracks):
+            self.sums = np.concatenate([self.sums, self.sums])  # each slot still holds its track
+        self.sums[self._slots()[-len(tracks) :]] = 0
 
-    def _rows(self, batch: _Batch) -> np.ndarray:
-        tracks = batch.tracks * self.scale
-        header = np.zeros((len(tracks), HEADER), np.float32)
-        header[:, LAST_FRAME], header[:, SCALE] = batch.last_frame, self.scale
-        by_step = np.ascontiguousarray(tracks.swapaxes(0, 1))  # NumPy sums this way much faster
-        header[:, MEAN_X:STD_X] = centre = by_step.mean(axis=0)
-        header[:, STD_X:PATH_LENGTH] = by_step.std(axis=0)
-        header[:, PATH_LENGTH] = path_length(tracks)
-        header[:, UNIT_X:UNIT_T] = np.clip(centre / self.frame_size, 0, 0.999)
-        frames = np.bincount(self.time_cell).astype(np.float32)
-        means = batch.histograms.swapaxes(0, 1) / frames[:, None, None]
-        descriptors = [means[..., a:b].reshape(len(tracks), -1) for a, b in pairwise(BINS)]
-        return np.hstack([header, batch.shapes, *descriptors])
+    def describe(self, frame: int, levels: list[Level]) -> Iterator[np.ndarray]:
+        """Describe the levels' oldest `frame` round every track; yield the rows that completes."""
+        steps = frame + self.length - self.fronts[:, LAST_FRAME].astype(int)
+        slots, time_cells = self._slots(), self.time_cell[steps]
+        points = self.tracks.reshape(-1, 2).take(
+            np.arange(len(steps)) * (self.length + 1) + steps, axis=0
+        )
+        for level in levels:
+            grey, flow = level.backlog.popleft()
+            here = (self.fronts[:, SCALE] == level.scale).nonzero()[0]
+            if len(here):
+                histograms = describe_points(grey, flow, points.take(here, axis=0))
+                _add_to(self.sums, slots[here], time_cells[here], histograms)
+        if done := np.count_nonzero(steps == self.length - 1):
+            means = self.sums[slots[:done]] / self.frames_summed
+            descriptors = [means[..., a:b].reshape(done, -1) for a, b in pairwise(BINS)]
+            yield np.concatenate([self.fronts[:done], *descriptors], axis=1)
+            self.tracks, self.fronts = self.tracks[done:], self.fronts[done:]
+            self.oldest += done
+
+    def _slots(self) -> np.ndarray:
+        return np.arange(self.oldest, self.oldest + len(self.tracks)) % len(self.sums)
+
+
+@kernel()
+def _add_to(
+    sums: np.ndarray, slots: np.ndarray, time_cells: np.ndarray, histograms: np.ndarray
+) -> None:
+    """``sums[slots, time_cells] += histograms``, with no copy."""
+    for i in range(len(slots)):
+        total = sums[slots[i], time_cells[i]]
+        for cell in range(total.shape[0]):
+            for b in range(total.shape[1]):
+                total[cell, b] += histograms[i, cell, b]
