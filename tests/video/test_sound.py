@@ -53,3 +53,18 @@ def test_sound_that_cannot_be_decoded_gives_its_cause(tmp_path):
     video = open_video(path)
     assert sound_of(video).size == 0
     assert video.remarks == ["FFmpeg has no decoder for the sound's codec"]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+@pytest.mark.parametrize("late", [0, 2])
+def test_the_first_frame_has_the_time_that_a_player_shows(tmp_path, name, late):
+    times = late + np.arange(50) / 25
+    video = open_video(encode(tmp_path / name, CLIP[:50], times=times, sound=beep(3), gop=12))
+    assert video.start_time == pytest.approx(late, abs=0.03)
+    assert onsets(video) == pytest.approx([3 - late], abs=0.03)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.ts", "a.avi", "a.h264"])
+def test_a_player_counts_from_the_first_frame_of_a_silent_film(tmp_path, name):
+    late = {"output_ts_offset": "60"} if name in ("a.mp4", "a.ts") else {}
+    assert open_video(encode(tmp_path / name, CLIP[:30], gop=12, muxer=late)).start_time == 0

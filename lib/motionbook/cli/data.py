@@ -8,6 +8,7 @@ from typer import Argument, Context, Typer, echo
 from motionbook.cli.options import Conditions, Jobs, Profile, Seed, assignments
 from motionbook.errors import InputError
 from motionbook.profiles import default_profile
+from motionbook.support.outputs import check_writable
 from motionbook.support.storage import CACHE_ROOMS, cache_dir, cached_files, data_dir
 
 data = Typer(help="List, fetch and export data sets.", no_args_is_help=True)
@@ -63,6 +64,7 @@ def export(
         raise InputError(
             f"{folder} is not empty; export into a new folder, so that nothing is lost"
         )
+    check_writable(folder / "labels.csv")
     run_all(export_video, [(r, folder.absolute()) for r in dataset.recordings], jobs, "videos")
     export_labels(dataset, folder)
     echo(f"{folder}: {len(dataset.recordings)} recordings")

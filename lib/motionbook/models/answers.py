@@ -6,6 +6,7 @@ from pathlib import Path
 
 from motionbook.errors import InputError
 from motionbook.models.recogniser import NONE_OF_THESE, Answer
+from motionbook.support.outputs import check_writable
 from motionbook.support.sheets import write_csv
 from motionbook.support.storage import check_ours, write_text
 
@@ -24,6 +25,7 @@ def check_answers_file(path: Path, timeline: bool, recordings: int) -> None:
         raise InputError("subtitles are the timeline of one film: give one, and --timeline")
     else:
         check_ours(path, SUBTITLES, "a timeline of motionbook's")
+    check_writable(path)
 
 
 def write_answers(path: Path, answers: Sequence[Answer], timeline: bool) -> None:

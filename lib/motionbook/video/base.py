@@ -32,6 +32,14 @@ class Video(ABC):
         return max((second + period for second, _ in self.pictures()), default=0.0)
 
     @property
+    def start_time(self) -> float:
+        """The second that a player shows at the first frame: later than 0 if sound comes first.
+
+        Times from or for a user are on that clock. All others here count from the first frame.
+        """
+        return 0.0
+
+    @property
     def remarks(self) -> list[str]:
         """What reading has had to work round so far, such as damaged frames."""
         return []

@@ -30,6 +30,21 @@ def first_stamp(path: Path) -> float:
         return decoder.origin or 0.0
 
 
+def start_time(path: Path) -> float:
+    """How long after the file's earliest stream, where a player counts 0, its first frame comes."""
+    with open_container(path) as container:
+        if container.start_time is None or Decoder(container).reordered:
+            return 0.0
+        zero = max(container.start_time / av.time_base, 0)  # before 0, a codec only warms up
+    return round(max(first_stamp(path) - zero, 0.0), 3)
+
+
+def on_damage(count: int) -> str:
+    """A remark on so many damaged frames, if there were any."""
+    frames = "1 damaged frame was" if count == 1 else f"{count} damaged frames were"
+    return f"{frames} patched up or skipped" if count else ""
+
+
 class Decoder:
     """One pass through the main video stream of an open file."""
 
@@ -62,12 +77,6 @@ class Decoder:
             raise UnusableRecording("most of the file's frames are damaged")
         if start == 0 and not shown:
             raise UnusableRecording("the file holds no frames")
-
-    def remark(self) -> str:
-        """A line on the damage so far, if there was any."""
-        count = len(self.damaged)
-        frames = "1 damaged frame was" if count == 1 else f"{count} damaged frames were"
-        return f"{frames} patched up or skipped" if count else ""
 
     def _packets(self) -> Iterator[av.Packet]:
         """The stream's packets. A file that ends before its header says is refused."""

@@ -35,11 +35,6 @@ def sound_of(video: Video, seconds: float = 600.0) -> np.ndarray:
     return _sound(video, 0.0, seconds)
 
 
-def read_sound(path: Path, seconds: float) -> np.ndarray:
-    """The start of a video file's sound track, as float32 samples (N,)."""
-    return sound_of(VideoFile(path), seconds)
-
-
 def _sound(video: Video, start: float, end: float) -> np.ndarray:
     if isinstance(video, Excerpt):
         origin = video.start / video.fps
