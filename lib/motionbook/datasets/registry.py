@@ -31,6 +31,7 @@ class SetEntry:
     protocols: tuple[str, ...] = ()
     files: str = ""
     publishable: bool = False
+    of_people: bool = False  # each class is a person
 
     def loader(self) -> Callable[..., list[Recording]]:
         """The function ``load(profile, seed, **conditions)`` of the set's module."""
