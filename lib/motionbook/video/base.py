@@ -44,6 +44,11 @@ class Video(ABC):
         """What reading has had to work round so far, such as damaged frames."""
         return []
 
+    @property
+    def may_be_restored(self) -> bool:
+        """Whether fades, captions and the like may be undone before a method sees it."""
+        return True
+
     def working_rate(self, wanted: float) -> float:
         """The frames a second at which a method that wants so many is given this video."""
         return wanted
@@ -120,6 +125,10 @@ class Derived(Video):
     @property
     def remarks(self) -> list[str]:
         return self.source.remarks
+
+    @property
+    def may_be_restored(self) -> bool:
+        return self.source.may_be_restored
 
 
 @dataclass(frozen=True)

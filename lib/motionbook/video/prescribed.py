@@ -19,6 +19,10 @@ class StoredFrames(Derived, LazyVideo):
     def fps(self) -> float:
         return 25.0
 
+    @property
+    def may_be_restored(self) -> bool:
+        return False
+
     def working_rate(self, wanted: float) -> float:
         return self.fps
 
