@@ -61,3 +61,18 @@ def encode(path, frames, codec="libx264", pixels="yuv420p", fps=25, times=None, 
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def beep(at, start=0, layout="mono", codec="aac"):
+    """A track from second `start` to 4, silent but for a fifth of a second from `at`."""
+
+    def packets(container):
+        track = container.add_stream(codec, 48_000, layout=layout)
+        times = np.arange(start * 48_000, 4 * 48_000) / 48_000
+        wave = 0.5 * np.sin(2 * np.pi * 440 * times) * (abs(times - at - 0.1) < 0.1)
+        channels = np.tile(wave.astype(np.float32), (track.codec_context.channels, 1))
+        frame = av.AudioFrame.from_ndarray(channels, "fltp", layout)
+        frame.sample_rate, frame.time_base, frame.pts = 48_000, Fraction(1, 48_000), start * 48_000
+        return track.encode(frame) + track.encode()
+
+    return packets

@@ -12,8 +12,9 @@ def lay_out(folder, *names):
     return folder
 
 
-def summary(folder):
-    return [(r.name, r.label, r.group, r.split) for r in read_folder(folder).recordings]
+def summary(folder, **conditions):
+    recordings = read_folder(folder, **conditions).recordings
+    return [(r.name, r.label, r.group, r.split) for r in recordings]
 
 
 def labels_and_groups(folder):

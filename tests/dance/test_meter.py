@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import binomtest
 
 from motionbook.dance.meter import is_silent, onset_signals
-from motionbook.datasets.accompanied import Accompanied
 from motionbook.datasets.circle_dances import load
+from motionbook.datasets.soundtrack import WithSoundtrack
 from motionbook.errors import remarks_made
 from motionbook.methods.registry import make_method
 from motionbook.video.base import Frames
@@ -20,7 +20,7 @@ SCENES = {recording.label: recording.truth for recording in load("quick", 100)}
 def clip(dance, take, steps=0, heard=True):
     """Signals (250, 8): a dance's real drumming, and made-up motion that `steps` seeds."""
     scene = replace(SCENES[dance], seed=(100, f"{dance} {take}"), seconds=10.0)
-    onsets = onset_signals(Accompanied(scene).drumming(), RATE, 250, 25)
+    onsets = onset_signals(WithSoundtrack(scene).drumming(), RATE, 250, 25)
     motion = np.resize(np.random.default_rng(steps).normal(size=(50, 6)), (250, 6))
     return np.hstack([motion, onsets * heard])
 

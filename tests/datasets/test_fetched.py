@@ -8,7 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from motionbook.benchmark.results import recorded_results, select
+from motionbook.benchmark.results import Result, select
 from motionbook.datasets.registry import DATASETS, SetEntry, is_present
 
 
@@ -29,7 +29,7 @@ def served(real_data, tmp_path, monkeypatch):
 
 
 def test_a_record_can_be_rerun_from_a_fresh_download(served, cache, motionbook):
-    [record] = select(recorded_results(), dataset="weizmann4", method="single-frame", seed=0)
+    [record] = select(Result.recorded(), dataset="weizmann4", method="single-frame", seed=0)
     assert not is_present("weizmann4")
     assert motionbook("data", "fetch", "weizmann4")[0] == 0
     status, out, _ = motionbook(*shlex.split(record.provenance["command"])[1:], "--json")

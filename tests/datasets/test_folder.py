@@ -189,11 +189,10 @@ def test_a_recording_outside_the_splits_classes_is_refused_by_name(tmp_path, odd
         read_folder(lay_out(tmp_path, "train/a/1.mp4", "train/b/1.mp4", odd))
 
 
-@pytest.mark.parametrize("ending", ["dt-sum-0a1b2c3d", "gei-tilt-0a1b2c3d", "mine-12345678.seen"])
-def test_what_the_program_drew_is_never_data(tmp_path, ending):
+def test_what_the_program_drew_is_never_data(tmp_path):
     own = ["a/1.mp4", "a/take-rhythm-20240131.mp4", "a/take-two-0a1b2c3d.mp4", "b/walk"]
     drawn = [
-        f"{place}/{k}-{ending}.{suffix}"
+        f"{place}/{k}-mine-12345678.seen.{suffix}"
         for place in (".", "a", "seen", "b/walk")
         for k in (1, 2)
         for suffix in ("mp4", "png")

@@ -4,11 +4,11 @@ from operator import attrgetter
 import pytest
 
 from laying_out import labels_and_groups, lay_out, summary
+from motionbook.benchmark.protocols import make_folds
 from motionbook.datasets.folder import read_folder
 from motionbook.datasets.registry import DATASETS, is_present, load_dataset
 from motionbook.datasets.transfer import export_labels, exported_name
 from motionbook.errors import InputError
-from motionbook.support.sheets import guarded, unguarded
 
 CLEAN = (
     "path,label,group,split\nx/ά 1.mp4,Συρτός,g1,train\nx/b.mp4,Συρτός,g1,train\nc.mp4,007,,test\n"
@@ -71,12 +71,6 @@ def test_an_unlisted_recording_is_not_left_out_silently(tmp_path, caplog):
     assert "b/2.mp4: left out" in caplog.text
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+a", "-a", "@a", "'=a", "'a", "a"])
-def test_text_survives_a_csv_file_and_is_never_a_formula(text):
-    assert guarded(text)[0] not in "=+-@"
-    assert unguarded(guarded(text)) == text
-
-
 def with_sheet(folder, text, *names):
     (lay_out(folder, *names) / "labels.csv").write_text(text, encoding="utf-8")
     return folder
@@ -135,13 +129,16 @@ def test_a_sheet_under_another_name_is_not_passed_over_in_silence(tmp_path, capl
 
 
 @pytest.mark.parametrize("name", [name for name, entry in DATASETS.items() if entry.protocols])
-def test_an_exported_set_is_read_back_with_its_classes_and_groups(tmp_path, name):
+def test_an_exported_set_is_read_back_with_its_classes_groups_and_folds(tmp_path, name):
     if not is_present(name):
         pytest.skip(f"needs the real data set {name}")
-    dataset = load_dataset(name, "smoke")
+    dataset = load_dataset(name, "smoke" if name.startswith("mocap") else "quick")
     export_labels(dataset, lay_out(tmp_path, *map(exported_name, dataset.recordings)))
-    read = {r.name: r for r in read_folder(tmp_path).recordings}
-    assert len(read) == len(dataset.recordings)
-    facts = attrgetter("label", "group", "session", "split")
-    for recording in dataset.recordings:
-        assert facts(read[exported_name(recording)]) == facts(recording)
+    copy = read_folder(tmp_path)
+    assert [r.name for r in copy.recordings] == list(map(exported_name, dataset.recordings))
+    facts = attrgetter("label", "group", "session", "split", "splits", "choreography")
+    assert list(map(facts, copy.recordings)) == list(map(facts, dataset.recordings))
+    assert copy.protocols[0] == dataset.protocols[0]
+    assert make_folds(copy.recordings, copy.protocols[0]) == make_folds(
+        dataset.recordings, dataset.protocols[0]
+    )

@@ -1,7 +1,10 @@
+import shutil
+
+import cv2
 import numpy as np
 import pytest
 
-from encoding import encode, swinging
+from encoding import beep, encode, swinging
 from laying_out import lay_out
 from motionbook.benchmark.protocols import make_folds
 from motionbook.datasets.folder import read_folder
@@ -65,6 +68,7 @@ def test_the_columns_have_other_names(film, header):
         ([";30", "9:00;"], 10, [(0, 30), (540, 600)]),
         (["1,234;12,5"], 120, [(1.234, 12.5)]),
         (["0;1:00"], 59.7 / 60, [(0, 60)]),
+        (["5:00;", "0;", "1:00;2:00", "3:00;"], 10, [(0, 60), (60, 120), (180, 300), (300, 600)]),
         (["0;20", "10;30"], 10, [(0, 20), (10, 30)]),
     ],
 )
@@ -93,7 +97,7 @@ def test_ranges_with_one_meaning(film, rows, minutes, expected):
         ([";;a;train", "19;30;b;test"], 10, "line 3: .* line 2, which is on the other side"),
         (["0;20;a", "19;30;b"], 10, "line 3: .* line 2, in another group"),
         (["0;20", "0:00;0:20"], 10, r"line 3: film\.mp4 is listed twice"),
-        (["0;", "30;"], 10, "line 3: .* give each of them a start and an end"),
+        ([";30", ";60"], 10, "line 3: .* give each of them a start and an end"),
         (["0;20;;train", "20;30;;test"], 10, r"group 'film\.mp4' is on both sides"),
     ],
 )
@@ -130,3 +134,62 @@ def test_one_film_of_two_dances_trains_and_says_why_it_cannot_be_scored(tmp_path
     status, out, message = motionbook("train", folder, "--method", "dt-sum", "-o", tmp_path / "m")
     assert status == 0, message
     assert "across, down" in out
+
+
+COUNTING = [np.full((16, 16, 3), 4 * k, np.uint8) for k in range(50)]
+
+
+def counted(recording):
+    return [round(frame.mean() / 4) for frame in recording.video]
+
+
+def with_rows(folder, *rows, **conditions):
+    (folder / "labels.csv").write_text("\n".join(rows))
+    return read_folder(folder, **conditions).recordings
+
+
+@pytest.mark.parametrize("name", ["film.mp4", "film.mkv"])
+def test_ranges_are_on_the_players_clock(tmp_path, name):
+    encode(tmp_path / name, COUNTING, times=2 + np.arange(50) / 25, sound=beep(1))
+    first, last = with_rows(tmp_path, "path,label,start,end", f"{name},a,0,2.2", f"{name},b,3,4")
+    assert (counted(first), counted(last)) == (list(range(5)), list(range(25, 50)))
+    assert last.name == f"{name}@3-4"
+    with pytest.raises(InputError, match="ends before the picture starts"):
+        with_rows(tmp_path, "path,label,start,end", f"{name},a,0,1")
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (
+            ["a.mp4,x,0,1,1,train", "b.mp4,x,0,1.04,2,test"],
+            r"b\.mp4 is a copy of a\.mp4.*the split",
+        ),
+        (["a.mp4,x,,,1,", "b.mp4,x,0,1,2,"], "is a copy of .* in another group"),
+        (["a.mp4,x,0,1,,train", "b.mp4,x,1,2,,test"], r"group 'a\.mp4' is on both sides"),
+    ],
+)
+def test_two_copies_of_a_film_are_one_film(tmp_path, rows, message):
+    shutil.copy(encode(tmp_path / "a.mp4", COUNTING), tmp_path / "b.mp4")
+    with pytest.raises(InputError, match=message):
+        with_rows(tmp_path, "path,label,start,end,group,split", *rows)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "conditions"),
+    [
+        ("fps", "30", {}),
+        ("Frame rate", "30000/1000", {}),
+        ("fps", "25", {"fps": 30}),
+        ("Bildrate", '"30,0"', {"fps": "bildrate"}),
+    ],
+)
+def test_a_folder_of_frames_has_the_rate_that_is_given(tmp_path, heading, cell, conditions):
+    (tmp_path / "film").mkdir()
+    for k, frame in enumerate(COUNTING):
+        cv2.imwrite(str(tmp_path / f"film/{k}.png"), frame)
+    header = f"path,label,start,end,{heading}"
+    [recording] = with_rows(tmp_path, header, f"film,x,1,1.5,{cell}", **conditions)
+    assert counted(recording) == list(range(30, 45))
+    with pytest.raises(InputError, match="line 3: give film one fps"):
+        with_rows(tmp_path, "path,label,start,end,fps", "film,x,0,1,25", "film,x,1,1.5,30")

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motionbook.datasets.accompanied import Accompanied
 from motionbook.datasets.circle_dances import load
+from motionbook.datasets.soundtrack import WithSoundtrack
 from motionbook.video.base import Excerpt, Frames
 from motionbook.video.read import VideoFile
 from motionbook.video.sound import RATE, sound_of
@@ -15,7 +15,7 @@ def test_dances_that_share_a_meter_sound_the_same():
     scenes = {r.label: r.truth for r in load("quick", 100)}
     # Cycles of one length put the same seed at the same place in the bar.
     heron, magpie, hare = (
-        Accompanied(replace(scenes["heron"], dance=scenes[name].dance)).drumming()
+        WithSoundtrack(replace(scenes["heron"], dance=scenes[name].dance)).drumming()
         for name in ("heron", "magpie", "hare")
     )
     assert np.array_equal(heron, magpie)

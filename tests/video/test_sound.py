@@ -1,30 +1,12 @@
-from fractions import Fraction
-
-import av
 import numpy as np
 import pytest
 
-from encoding import encode, swinging
+from encoding import beep, encode, swinging
 from motionbook.video.base import Span
 from motionbook.video.read import open_video
 from motionbook.video.sound import RATE, sound_of
 
 CLIP = list(swinging("across", seconds=4))
-
-
-def beep(at, start=0, layout="mono", codec="aac"):
-    """A track from second `start` to 4, silent but for a fifth of a second from `at`."""
-
-    def packets(container):
-        track = container.add_stream(codec, 48_000, layout=layout)
-        times = np.arange(start * 48_000, 4 * 48_000) / 48_000
-        wave = 0.5 * np.sin(2 * np.pi * 440 * times) * (abs(times - at - 0.1) < 0.1)
-        channels = np.tile(wave.astype(np.float32), (track.codec_context.channels, 1))
-        frame = av.AudioFrame.from_ndarray(channels, "fltp", layout)
-        frame.sample_rate, frame.time_base, frame.pts = 48_000, Fraction(1, 48_000), start * 48_000
-        return track.encode(frame) + track.encode()
-
-    return packets
 
 
 def onsets(video):

@@ -6,6 +6,7 @@ from motionbook.support.storage import data_dir
 from motionbook.video.read import FrameFolder
 
 VIEWS = (0, 45, 90)  # degrees from side-on
+WALKS = 80  # in each view
 
 
 def load(profile: str, seed: int, *, view: int | str = 0) -> list[Recording]:
@@ -24,6 +25,11 @@ def load(profile: str, seed: int, *, view: int | str = 0) -> list[Recording]:
     folders = sorted(path for path in root.rglob(f"{prefix}_[1-4]") if path.is_dir())
     if not folders:
         raise InputError(f"{root} holds no walks of view {view}, such as fyc/{prefix}_1")
+    if len(folders) < WALKS:
+        raise InputError(
+            f"{root} holds {len(folders)} of the {WALKS} walks of view {view}; "
+            "unpack the rest, or give its path to score it as a folder of your own"
+        )
     names = [f"{folder.parent.name}/{folder.name}" for folder in folders]
     return [
         Recording(name, FrameFolder(folder), folder.parent.name, group=name, session=prefix)

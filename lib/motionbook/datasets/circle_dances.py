@@ -1,7 +1,7 @@
 """``circle-dances``: 13 generated dances, with three performances of each."""
 
-from motionbook.datasets.accompanied import Accompanied
 from motionbook.datasets.recording import Recording
+from motionbook.datasets.soundtrack import WithSoundtrack
 from motionbook.profiles import check_profile
 from motionbook.support.storage import PROJECT
 from motionbook.synthetic.choreography import read_choreography
@@ -48,5 +48,5 @@ def load(
         for take in (1, 2, 3):
             name = f"{label}/{label}-{take}"
             scene = CircleDance(dance, (seed, name), seconds, height, *conditions)
-            recordings.append(Recording(name, Accompanied(scene), label, name, truth=scene))
+            recordings.append(Recording(name, WithSoundtrack(scene), label, name, truth=scene))
     return recordings

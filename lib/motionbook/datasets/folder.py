@@ -1,24 +1,27 @@
 """A user's own recordings: class folders, a published set's layout, or ``labels.csv``."""
 
 import logging
-import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from motionbook.datasets.columns import HEADINGS
 from motionbook.datasets.kth_walking import read_passes
-from motionbook.datasets.labels import comparable, read_labels
+from motionbook.datasets.labels import PROTOCOLS, read_exports, read_labels, read_sheet
 from motionbook.datasets.layouts import (
     Published,
+    inferred_groups,
+    leave_out,
     published,
     published_classes,
-    published_groups,
     splits_and_classes,
 )
-from motionbook.datasets.ranges import cut_into_ranges
+from motionbook.datasets.listed import listed_recordings, rate_in
 from motionbook.datasets.recording import Dataset, Recording
+from motionbook.datasets.table import Place, Row, Table, comparable
 from motionbook.errors import InputError
 from motionbook.video.base import Excerpt
 from motionbook.video.overlay import is_overlay
@@ -28,29 +31,64 @@ VIDEO_SUFFIXES = re.compile(
     r"\.(3g[2p]|asf|avi|dv|flv|gif|m2ts|m[24]v|mkv|mo[dv]|mp4|mpe?g|mts|mxf|ogv|ts|vob|webm|wmv|y4m)",
     re.IGNORECASE,
 )
+CONDITIONS = (*HEADINGS, "ignore")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _HIDDEN = (".", "__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir")
 _EMPTY_SCENE = re.compile(r"\d{3}-bkgrd-\d{3}\.avi")  # CASIA B films each scene with nobody in it
 
 log = logging.getLogger(__name__)
 
 
-def read_folder(folder: Path) -> Dataset:
-    """The recordings under `folder`, with their classes, groups and splits."""
+def read_folder(folder: Path, **conditions: Any) -> Dataset:
+    """The recordings under `folder`, with their classes, groups and splits.
+
+    Parameters
+    ----------
+    conditions
+        The heading of a column that ``labels.csv`` calls otherwise, as in ``group="dancer"``;
+        ``ignore``, for columns to pass over; and ``fps``, the rate of folders of frames.
+    """
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
+    check_names(folder, conditions, CONDITIONS)
     title = _text_of(folder.resolve()).rpartition("/")[2]
     paths = _by_name(folder, list(find_recordings(folder)))
     if not paths:
         raise InputError(f"{folder} holds no videos and no folders of numbered frames")
-    sheet = _find_sheet(folder, list(paths.values()))
-    if sheet:
-        recordings = _listed(sheet, _by_name(sheet.parent, list(paths.values())))
+    fps = rate_in(conditions.get("fps", ""))
+    if fps is not None:
+        del conditions["fps"]  # otherwise it is a heading
+    if sheet := _find_sheet(folder, list(paths.values())):
+        paths = _by_name(sheet.parent, list(paths.values()))
+    table = read_sheet(sheet, list(paths), conditions) if sheet else _exports(folder, list(paths))
+    if table:
+        rows = read_labels(table, conditions)
+        recordings = listed_recordings(table.file, rows, paths, fps)
+    elif conditions:
+        raise InputError(f"{folder} has no labels.csv, so {min(conditions)} names no column")
     else:
-        recordings = _laid_out(folder, paths)
+        rows, recordings = {}, _laid_out(folder, paths, fps)
     _refuse_parted_groups(recordings)
-    protocols = ("three-fold", "leave-one-out", "mixed", "cross-view", "cross-session")
-    given = ("given-split",) if any(recording.split for recording in recordings) else ()
-    return Dataset(title, "own recordings", given + protocols, recordings)
+    return Dataset(title, "own recordings", _protocols(recordings, rows), recordings)
+
+
+def check_names(name: str | Path, conditions: Mapping[str, Any], known: Collection[str]) -> None:
+    """Refuse a condition that a set or a folder does not have."""
+    for unknown in sorted(conditions.keys() - known):
+        raise InputError(
+            f"{name} has no condition {unknown!r}; it has {', '.join(known) or 'none'}"
+        )
+
+
+def _protocols(recordings: list[Recording], rows: dict[Place, Row]) -> tuple[str, ...]:
+    """Those that the recordings allow. The default, which is first, is the one that was given."""
+    allowed = {
+        "given-split": any(recording.split for recording in recordings),
+        **{comparable(row["protocol"]): True for row in rows.values() if row.get("protocol")},
+    }
+    allowed.setdefault("official", all(recording.splits for recording in recordings))
+    allowed.setdefault("new-choreography", all(each.choreography for each in recordings))
+    return tuple(dict.fromkeys([*filter(allowed.get, allowed), *PROTOCOLS]))
 
 
 def find_recordings(folder: Path) -> Iterator[Path]:
@@ -81,18 +119,12 @@ def _frames_or_contents(folder: Path, contents: list[Path]) -> list[Path]:
     if images < 2 or images <= 2 * len(contents):  # a thumbnail or two for each video
         return contents
     if all(path.suffix.lower() == ".gif" for path in contents):
-        _leave_out(contents, "the folder is read as frames")
+        leave_out(contents, "the folder is read as frames")
         return [folder]
     log.warning(
         "%s: its %d images are left out, because it holds %s", folder, images, contents[0].name
     )
     return contents
-
-
-def _leave_out(names: Sequence[str | Path], cause: str) -> None:
-    if names:
-        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-        log.warning("%s%s: left out, because %s", ", ".join(map(str, names[:5])), more, cause)
 
 
 def _by_name(folder: Path, paths: list[Path]) -> dict[str, Path]:
@@ -129,43 +161,51 @@ def _find_sheet(folder: Path, paths: list[Path]) -> Path | None:
                 if not all(path.is_relative_to(place) for path in paths):
                     raise InputError(f"{file} covers only part of {folder}; keep one, at the top")
                 return file
-    misnamed = [file for file in sorted(folder.glob("[Ll]abel*")) if file.is_file()]
-    _leave_out([file for file in misnamed if file not in paths], "only labels.csv is read")
     return None
 
 
-def _laid_out(folder: Path, paths: dict[str, Path]) -> list[Recording]:
+def _exports(folder: Path, names: list[str]) -> Table | None:
+    """What ELAN or BORIS wrote, under any name, if the films are not sorted into classes."""
+    classes = set(splits_and_classes(names)[1].values())
+    if "" in classes or len(classes) < 2:
+        files = [f for f in sorted(folder.rglob("[!.]*")) if f.suffix.lower() in _TABLE_SUFFIXES]
+        if table := read_exports([file for file in files if file.is_file()], names):
+            return table
+    misnamed = [file for file in sorted(folder.glob("[Ll]abel*")) if file.is_file()]
+    leave_out([file for file in misnamed if file.name not in names], "only labels.csv is read")
+    return None
+
+
+def _laid_out(folder: Path, paths: dict[str, Path], fps: float | None) -> list[Recording]:
     """Classes from folders or, where most names are a published set's, from that set's layout."""
     known = published(paths)
     scenes = [name for name in paths if known and "backgrounds" in name.lower().split("/")[:-1]]
-    _leave_out(scenes, "a published set's backgrounds show nobody")
+    leave_out(scenes, "a published set's backgrounds show nobody")
     names = [name for name in paths if name not in scenes]
     is_published = 2 * len(known) > len(names)
     if is_published:
         strays = [name for name in names if name not in known]
-        _leave_out(strays, "the other names follow a published set's; to use all, write labels.csv")
+        leave_out(strays, "the other names follow a published set's; to use all, write labels.csv")
         names = _one_form_each(known, paths)
     known = published(names)
     splits, labels = splits_and_classes(names)
     if is_published:
         labels = published_classes(known, labels)
-    groups = published_groups(known, labels)
+    groups = inferred_groups(labels, names)
     has_train_folder = "train" in splits.values()
     recordings = []
     for name in names:
         if not labels[name]:
-            raise InputError(_no_class(paths[name]))
+            raise InputError(
+                f"{paths[name]} has no class: move it into a class folder, or write labels.csv"
+            )
         if has_train_folder and not splits[name]:
             raise InputError(f"{paths[name]} has no split: move it under train, validation or test")
-        video, group = open_video(paths[name]), groups.get(name) or name
-        recordings.append(Recording(name, video, labels[name], group, split=splits[name]))
+        video = open_video(paths[name], fps)
+        recordings.append(Recording(name, video, labels[name], groups[name], split=splits[name]))
     if is_published and len({each.action for each in known.values()}) == 1:
         return _kth_passes(folder, recordings, known)
     return recordings
-
-
-def _no_class(path: Path) -> str:
-    return f"{path} has no class: move it into a class folder, or label it in labels.csv"
 
 
 def _one_form_each(known: dict[str, Published], paths: dict[str, Path]) -> list[str]:
@@ -175,7 +215,7 @@ def _one_form_each(known: dict[str, Published], paths: dict[str, Path]) -> list[
     for name in sorted(known, key=rank.__getitem__):
         best.setdefault(known[name].clip, rank[name])
     spare = [name for name in known if rank[name] > best[known[name].clip]]
-    _leave_out(spare, "the same clip is there in another form")
+    leave_out(spare, "the same clip is there in another form")
     return [name for name in known if rank[name] == best[known[name].clip]]
 
 
@@ -200,48 +240,6 @@ def _kth_passes(
                 replace(clip, name=name, video=video, group=original, session=session)
             )
     return recordings
-
-
-def _listed(sheet: Path, paths: dict[str, Path]) -> list[Recording]:
-    """The recordings that ``labels.csv`` lists, in the folder's order rather than the sheet's."""
-    rows = read_labels(sheet)
-    name_at = _named_by_rows(sheet, rows, paths)
-    listed = set(name_at.values())
-    _leave_out([name for name in paths if name not in listed], f"{sheet.name} does not list it")
-    names = [name for name in paths if name in listed]
-    splits, folders = splits_and_classes(names)
-    typed = {comparable(row["label"]): row["label"] for row in rows.values() if row["label"]}
-    films = {}
-    for line, row in rows.items():
-        name = name_at[line]
-        label = row["label"] or typed.get(comparable(folders[name]), folders[name])
-        if not label:
-            raise InputError(f"{sheet}, line {line}: {_no_class(paths[name])}")
-        video, split = open_video(paths[name]), row["split"] or splits[name]
-        films[line] = Recording(name, video, label, row["group"], row["session"], split=split)
-    groups = published_groups(published(names), {film.name: film.label for film in films.values()})
-    for line, film in films.items():
-        films[line] = replace(film, group=film.group or groups.get(film.name) or film.name)
-    ranges = cut_into_ranges(sheet, rows, films)
-    return [recording for name in names for recording in ranges[name]]
-
-
-def _named_by_rows(
-    sheet: Path, rows: dict[int, dict[str, str]], paths: dict[str, Path]
-) -> dict[int, str]:
-    """The name that each row's path means."""
-    alike: dict[str, list[str]] = {}
-    for name in paths:
-        alike.setdefault(comparable(name), []).append(name)
-    here = f"{sheet.parent.absolute().as_posix()}/"
-    name_at = {}
-    for line, row in rows.items():
-        typed = posixpath.normpath(row["path"]).removeprefix(here)
-        names = [typed] if typed in paths else alike.get(comparable(typed), [])
-        if len(names) != 1:
-            raise InputError(f"{sheet}, line {line}: the folder has no recording {row['path']!r}")
-        name_at[line] = names[0]
-    return name_at
 
 
 def _refuse_parted_groups(recordings: list[Recording]) -> None:

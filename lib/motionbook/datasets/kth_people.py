@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from motionbook.datasets.kth_walking import passes_in
 from motionbook.datasets.recording import Recording
+from motionbook.datasets.takes import listed_takes
 from motionbook.errors import InputError
 from motionbook.support.storage import data_dir
 
@@ -20,8 +21,14 @@ def load(profile: str, seed: int, *, persons: str = "all") -> list[Recording]:
     """
     if persons not in PERSONS:
         raise InputError(f"persons must be one of {', '.join(PERSONS)}, not {persons!r}")
-    recordings = []
-    for recording in passes_in(data_dir() / "kth-people", "d[1-4]"):
-        if int(recording.label.removeprefix("person")) in PERSONS[persons]:
-            recordings.append(replace(recording, session=recording.group[-2:]))
-    return recordings
+    root, wanted = data_dir() / "kth-people", {f"person{k:02}" for k in PERSONS[persons]}
+    passes = [recording for recording in passes_in(root, "d[1-4]") if recording.label in wanted]
+    listed = {
+        row["path"] for k, rows in listed_takes(root.name).items() if k in wanted for row in rows
+    }
+    if missing := listed - {f"{recording.group}_uncomp.avi" for recording in passes}:
+        raise InputError(
+            f"{root} lacks {len(missing)} of its {len(listed)} clips, such as {min(missing)}; "
+            "run `motionbook data fetch kth-people`"
+        )
+    return [replace(recording, session=recording.group[-2:]) for recording in passes]

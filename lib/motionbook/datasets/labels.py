@@ -1,137 +1,123 @@
 """``labels.csv``: each recording's path, label, group, split and session, and its time range."""
 
-import csv
-import io
 import logging
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from motionbook.datasets.annotations import exported_table, rows_of_tier
+from motionbook.datasets.columns import HEADINGS, judge_other_columns, meanings_of
+from motionbook.datasets.layouts import SPLITS
+from motionbook.datasets.table import (
+    Place,
+    Row,
+    Table,
+    comparable,
+    one_spelling,
+    readings,
+    stacked,
+    under_header,
+)
+from motionbook.datasets.times import in_seconds
 from motionbook.errors import InputError
-from motionbook.support.sheets import unguarded
 
-COLUMNS = ("path", "label", "group", "split", "session")
-TIME_COLUMNS = ("start", "end")
-SPLITS = {
-    "train": "train",
-    "training": "train",
-    "val": "validation",
-    "valid": "validation",
-    "validation": "validation",
-    "test": "test",
-    "testing": "test",
-}
-
-_UNIT = r"[ _-]?(time)?[ _-]?[(\[]?(s|secs?|seconds?|(h+:)?m+:ss)?[)\]]?"
-#: Plurals count, since a missed ``groups`` column would leak.
-_HEADINGS = {
-    "path": r"(path|file|file[ _]?name|video)s?",
-    "label": r"labels?|class(es)?",
-    "group": r"groups?",
-    "split": r"splits?",
-    "session": r"sessions?",
-    "start": rf"(start|begin){_UNIT}",
-    "end": rf"(end|stop){_UNIT}",
-}
-#: Headings that speak of a range in other terms. To ignore one would be to use the whole film.
-_OTHER_TIMES = re.compile(r"(start|begin|end|stop)[ _(-]*(frame|ms|milli|min).*")
+#: The protocols that any folder has, and those that need a column.
+PROTOCOLS = ("three-fold", "leave-one-out", "mixed", "cross-view", "cross-session")
+_ALL_PROTOCOLS = {*PROTOCOLS, "given-split", "official", "new-choreography"}
 
 log = logging.getLogger(__name__)
 
 
-def comparable(text: str) -> str:
-    """The form in which names are compared: letter case, spacing and accents' encoding aside."""
-    return " ".join(unicodedata.normalize("NFKC", text.casefold()).split())
+def read_sheet(file: Path, films: Sequence[str], conditions: Mapping[str, Any]) -> Table:
+    """The table in a user's file. Its header is the first line that has a path column."""
+    stated = re.escape(comparable(str(conditions["path"]))) if "path" in conditions else None
+    path = re.compile(stated or HEADINGS["path"])
+    for lines in readings(file):
+        table = exported_table(lines, films) or under_header(
+            lines, lambda cells: any(path.fullmatch(comparable(cell)) for cell in cells)
+        )
+        if table:
+            return table
+    raise InputError(
+        f"{file} needs a header with a path column, such as: path,label,group,split; "
+        "if it has another name, give --condition path=NAME"
+    )
 
 
-def one_spelling(texts: Iterable[str], key: Callable[[str], str] = comparable) -> list[str]:
-    """Each text as it was first spelled, among those with its key."""
-    first: dict[str, str] = {}
-    return [first.setdefault(key(text), text) for text in texts]
+def read_exports(files: Sequence[Path], films: Sequence[str]) -> Table | None:
+    """One table from those of the files that ELAN or BORIS wrote."""
+    tables = []
+    for file in files:
+        found = []
+        with suppress(InputError):  # what is not text is no export
+            found = list(readings(file))
+        if table := next(filter(None, (exported_table(lines, films) for lines in found)), None):
+            _check_names_a_film(table, table.meanings)
+            tables.append(table)
+    if tables:
+        log.warning("The labels are read from %s", ", ".join(each.file.name for each in tables))
+    return stacked(tables) if tables else None
 
 
-def _as_number(text: str) -> str:
-    """Like :func:`comparable`, and ``01``, ``1`` and ``1.0`` are alike, as in a spreadsheet."""
-    whole = re.fullmatch(r"0*(\d+)([.,]0+)?", comparable(text))
-    return whole[1] if whole else comparable(text)
+def _check_names_a_film(table: Table, meanings: Mapping[str, str]) -> None:
+    if "path" not in meanings:
+        raise InputError(f"{table.file} does not say which film it is of; name it after the film")
 
 
-def read_labels(file: Path) -> dict[int, dict[str, str]]:
-    """The rows by line number, each with every known column. An absent value is empty."""
-    rows = {line: row for line, row in _rows(file) if any(row.values())}
-    if not rows:
-        raise InputError(f"{file} lists no recordings")
-    for line, row in rows.items():
-        if not row["path"]:
-            raise InputError(f"{file}, line {line}: the path is empty")
-        if row["split"] and comparable(row["split"]) not in SPLITS:
-            raise InputError(
-                f"{file}, line {line}: split is validation, train or test, not {row['split']!r}"
-            )
-        row["path"] = row["path"].replace("\\", "/")
-        row["split"] = SPLITS.get(comparable(row["split"]), "")
-    for column, key in (("label", comparable), ("group", _as_number), ("session", _as_number)):
+def read_labels(table: Table, conditions: Mapping[str, Any]) -> dict[Place, Row]:
+    """Each row, with its cells by their meaning. An absent value is empty."""
+    meanings = meanings_of(table, conditions) | _folds_of_export(table, conditions)
+    _check_names_a_film(table, meanings)
+    if meanings.get("label") in table.tiers and meanings["path"] not in table.header:
+        table.rows = rows_of_tier(table, meanings["label"])
+    table.rows = {
+        place: row for place, row in table.rows.items() if any(map(row.get, meanings.values()))
+    }
+    if not table.rows:
+        raise InputError(f"{table.file} lists no recordings")
+    judge_other_columns(table, meanings, conditions)
+    rows = {place: _by_meaning(place, row, meanings) for place, row in table.rows.items()}
+    numbered = dict.fromkeys(("group", "session", "choreography"), _as_number)
+    for column, key in ({"label": comparable} | numbered).items():
         spellings = one_spelling([row[column] for row in rows.values()], key)
         for row, spelling in zip(rows.values(), spellings):
             row[column] = spelling
     return rows
 
 
-def _rows(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """The rows under the header, which is the first line that has a path column."""
+def _folds_of_export(table: Table, conditions: Mapping[str, Any]) -> dict[str, str]:
+    """The columns in which ``data export`` keeps a set's folds, known by heading and values."""
+    allowed = {r"split\d+": SPLITS.keys(), "protocol": _ALL_PROTOCOLS, "uneven": {"yes"}}
+    return {
+        comparable(heading): heading
+        for heading in table.header
+        for pattern, values in allowed.items()
+        if re.fullmatch(pattern, comparable(heading))
+        and all(comparable(cell) in values for cell in table.column(heading) if cell)
+        and heading != table.heading(str(conditions.get("split")))
+    }
+
+
+def _by_meaning(place: Place, cells: Row, meanings: Mapping[str, str]) -> Row:
+    row = dict.fromkeys(HEADINGS, "") | {m: cells.get(h, "") for m, h in meanings.items()}
+    if not row["path"]:
+        raise InputError(f"{place}: the path is empty")
+    row["path"] = row["path"].replace("\\", "/")
+    for column in (name for name in row if name.startswith("split") and row[name]):
+        if comparable(row[column]) not in SPLITS:
+            raise InputError(f"{place}: split is validation, train or test, not {row[column]!r}")
+        row[column] = SPLITS[comparable(row[column])]
     try:
-        text = file.read_text(encoding="utf-8-sig")
-        for delimiter in ",;\t":
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            header = next((names for names in map(_column_names, reader) if "path" in names), None)
-            if header:
-                _check_header(file, header)
-                for cells in reader:
-                    yield reader.line_num, _row(f"{file}, line {reader.line_num}", header, cells)
-                return
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text; save it as 'CSV UTF-8'") from None
-    except csv.Error as error:
-        raise InputError(f"{file}: {error}") from None
-    raise InputError(f"{file} needs a header with a path column, such as: path,label,group,split")
+        return row | {
+            edge: in_seconds(meanings.get(edge, ""), row[edge]) for edge in ("start", "end")
+        }
+    except ValueError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
-def _column_names(cells: list[str]) -> list[str]:
-    """A header's cells, with the known columns under their own names."""
-    names = [comparable(cell) for cell in cells]
-    headings = _HEADINGS
-    if {"from", "to"} <= set(names):  # either alone may be a place
-        headings = _HEADINGS | {"start": "from", "end": "to"}
-    return [next((c for c in headings if re.fullmatch(headings[c], name)), name) for name in names]
-
-
-def _check_header(file: Path, header: list[str]) -> None:
-    """Refuse a column that is doubled or may be a known one misnamed, and name those ignored."""
-    for column in _HEADINGS:
-        if header.count(column) > 1:
-            raise InputError(f"{file} has more than one {column} column")
-    times = set(TIME_COLUMNS) & set(header)
-    absent = set(_HEADINGS if times else COLUMNS) - set(header)
-    ignored = [name for name in header if name and name not in _HEADINGS]
-    for name in ignored:
-        if len(times) < 2 and (_OTHER_TIMES.fullmatch(name) or (times and "duration" in name)):
-            raise InputError(f"{file}: in place of {name!r}, give start and end, in seconds")
-        if get_close_matches(name, absent, cutoff=0.7):
-            raise InputError(f"{file}: is column {name!r} meant as one of {', '.join(_HEADINGS)}?")
-    if ignored:
-        log.warning(
-            "%s: ignoring %s; the columns that are read are %s",
-            file,
-            ", ".join(map(repr, ignored)),
-            ", ".join(_HEADINGS),
-        )
-
-
-def _row(where: str, header: list[str], cells: list[str]) -> dict[str, str]:
-    values = [unguarded(unicodedata.normalize("NFC", cell.strip())) for cell in cells]
-    if any(values[len(header) :]):
-        raise InputError(f"{where}: more cells than columns; quote any cell that holds a comma")
-    named = dict(zip(header, values))
-    return {column: named.get(column, "") for column in _HEADINGS}
+def _as_number(text: str) -> str:
+    """Like :func:`comparable`, and ``01``, ``1`` and ``1.0`` are alike, as in a spreadsheet."""
+    whole = re.fullmatch(r"0*(\d+)([.,]0+)?", comparable(text))
+    return whole[1] if whole else comparable(text)

@@ -8,8 +8,20 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from pathlib import Path
 
-from motionbook.datasets.labels import SPLITS, comparable, one_spelling
+from motionbook.datasets.pieces import sources_of
+from motionbook.datasets.table import comparable, one_spelling
+
+_SIDES = {
+    "train": "train training entrenamiento entraînement apprentissage treino treinamento "
+    "addestramento εκπαίδευση обучение 训练 训练集",
+    "validation": "val valid validation validación validação validazione validierung επικύρωση "
+    "валидация 验证 验证集",
+    "test": "test testing prueba teste δοκιμή έλεγχος тест 测试 测试集",
+}
+#: The side of a split that each word means.
+SPLITS = {comparable(word): side for side, words in _SIDES.items() for word in words.split()}
 
 _KTH = r"(?P<person>person\d\d)_(?P<action>[a-z]+)_d[1-4]"
 _WEIZMANN = (
@@ -34,6 +46,13 @@ class Published:
     action: str = ""
     person: str = ""
     take: str = ""
+
+
+def leave_out(names: Sequence[str | Path], cause: str) -> None:
+    """Remark on recordings or files that are not used, if there are any."""
+    if names:
+        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+        log.warning("%s%s: left out, because %s", ", ".join(map(str, names[:5])), more, cause)
 
 
 def published(names: Iterable[str]) -> dict[str, Published]:
@@ -83,7 +102,7 @@ def published_classes(known: Mapping[str, Published], folders: Mapping[str, str]
     actions = [each.action for each in known.values()]
     people = [each.person for each in known.values()]
     several = len(set(sorted_into) - {""}) > 1
-    by_folder = _decides(actions, sorted_into) or _one_to_one(people, sorted_into)
+    by_folder = decides(actions, sorted_into) or _one_to_one(people, sorted_into)
     if several and all(sorted_into) and by_folder:
         return dict(zip(known, sorted_into))
     labels = people if len(set(actions)) == 1 and all(people) else actions
@@ -97,7 +116,22 @@ def published_classes(known: Mapping[str, Published], folders: Mapping[str, str]
     return dict(zip(known, labels))
 
 
-def published_groups(known: Mapping[str, Published], labels: Mapping[str, str]) -> dict[str, str]:
+def inferred_groups(labels: Mapping[str, str], ungrouped: Iterable[str]) -> dict[str, str]:
+    """The groups that names give, from every name's class. A remark covers those `ungrouped`."""
+    groups = _published_groups(published(labels), labels)
+    sources = sources_of(labels)
+    pieces = {name: sources[name] for name in ungrouped if name in sources and not groups.get(name)}
+    if pieces:
+        name, source = next(iter(pieces.items()))
+        log.warning(
+            "By their names, %d recordings are pieces of %d source(s), as %s is of %r. Each source "
+            "is a group. To choose others, give labels.csv a group column.",
+            *(len(pieces), len(set(pieces.values())), name, source),
+        )
+    return {name: groups.get(name) or pieces.get(name) or name for name in labels}
+
+
+def _published_groups(known: Mapping[str, Published], labels: Mapping[str, str]) -> dict[str, str]:
     """The person; but where the classes are the people, or none is named, the take if any."""
     classes = [labels[name] for name in known]
     people = [each.person for each in known.values()]
@@ -107,10 +141,10 @@ def published_groups(known: Mapping[str, Published], labels: Mapping[str, str]) 
     return dict(zip(known, one_spelling(groups, key=lambda group: group.replace("/", "-"))))
 
 
-def _decides(keys: Sequence[str], values: Sequence[str]) -> bool:
+def decides(keys: Sequence[str], values: Sequence[str]) -> bool:
     """Whether equal keys always have equal values."""
     return len(set(zip(keys, values))) == len(set(keys))
 
 
 def _one_to_one(first: Sequence[str], second: Sequence[str]) -> bool:
-    return _decides(first, second) and _decides(second, first)
+    return decides(first, second) and decides(second, first)

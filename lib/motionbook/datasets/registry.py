@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from motionbook.datasets.folder import read_folder
+from motionbook.datasets.folder import CONDITIONS, check_names, read_folder
 from motionbook.datasets.recording import Dataset, Recording
 from motionbook.errors import InputError
 from motionbook.profiles import check_profile
@@ -96,12 +96,9 @@ def files_stamp(name: str) -> str:
 
 
 def check_conditions(name: str | Path, conditions: dict[str, Any]) -> None:
-    """Refuse a condition that the set does not have. A folder has none."""
-    known = DATASETS[name].conditions() if isinstance(name, str) and name in DATASETS else {}
-    for unknown in sorted(conditions.keys() - known.keys()):
-        raise InputError(
-            f"{name} has no condition {unknown!r}; it has {', '.join(known) or 'none'}"
-        )
+    """Refuse a condition that the set or folder does not have."""
+    is_set = isinstance(name, str) and name in DATASETS
+    check_names(name, conditions, DATASETS[str(name)].conditions() if is_set else CONDITIONS)
 
 
 def load_dataset(name: str | Path, profile: str, seed: int = 0, **conditions: Any) -> Dataset:
@@ -109,7 +106,7 @@ def load_dataset(name: str | Path, profile: str, seed: int = 0, **conditions: An
     check_profile(profile)
     check_conditions(name, conditions)
     if isinstance(name, Path) or is_folder(name):
-        return read_folder(Path(name).expanduser())
+        return read_folder(Path(name).expanduser(), **conditions)
     entry = entry_of(name)
     if not is_present(name):
         raise InputError(f"{name} is not in {data_dir()}; {entry.how_to_get()}")

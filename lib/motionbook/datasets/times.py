@@ -8,6 +8,7 @@ cells or the film's length usually rule one out; where they do not, the cell is 
 
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable
 
 #: 1,200.5, 1.200,5 or 1 200: a separator of thousands that cannot be a decimal mark.
@@ -46,6 +47,26 @@ def as_written(text: str) -> float:
     """The seconds in ``90``, ``1:30`` or ``0:01:30``, with a decimal point or comma."""
     hours, minutes, seconds = _fields(text)
     return round(3600 * hours + 60 * minutes + seconds, 6)
+
+
+def is_time(text: str) -> bool:
+    """Whether a cell could be a time."""
+    try:
+        return as_written(text) >= 0
+    except ValueError:
+        return False
+
+
+def in_seconds(heading: str, text: str) -> str:
+    """A cell as any other time is written, where its heading gives it another unit."""
+    text = unicodedata.normalize("NFKC", text)
+    if text and re.search(r"frame|(?<![a-z])min(ute)?s?\b(?!:)", heading, re.IGNORECASE):
+        raise ValueError(f"in place of {heading!r}, give start and end, in seconds")
+    if text and re.search(r"(?<![a-z])(?<!ss.)(ms|msecs?|millisec.*)\W*$", heading, re.IGNORECASE):
+        if _THOUSANDS.fullmatch(text):
+            raise ValueError(f"{text!r} may be thousands or a decimal; write whole milliseconds")
+        return f"{as_written(text) / 1000:.3f} s"
+    return text
 
 
 class Clock:

@@ -3,14 +3,7 @@
 import re
 from pathlib import Path
 
-# Version 0.1 wrote no ".seen", so its files are known by its methods. A date is not a hash.
-_OLD_METHODS = (
-    "dt-sum|dt-concat|streaklines|lds|lds-dt|single-frame|idt-bow|i?dt-fisher|rhythm|rhythm-audio"
-    "|xclip|gei-tilt|gei-raw|gait-stripes|body-gei|gei-deskew|gei-homography"
-)
-_OVERLAY = re.compile(
-    rf"(-[0-9a-f]{{8}}\.seen.*|-({_OLD_METHODS})-(?!(19|20)\d{{6}})[0-9a-f]{{8}})\.(mp4|png)$"
-)
+_OVERLAY = re.compile(r"-[0-9a-f]{8}\.seen.*\.(mp4|png)$")
 
 
 def is_overlay(path: Path) -> bool:

@@ -17,7 +17,7 @@ from motionbook.video.sound import RATE, add_sound
 
 
 @dataclass(frozen=True)
-class Accompanied(Rendered):
+class WithSoundtrack(Rendered):
     """A dance and its drummer. The sound is made only when something asks for the file."""
 
     scene: CircleDance
@@ -26,7 +26,7 @@ class Accompanied(Rendered):
         return Rendered(self.scene).pictures(start)
 
     def digest(self) -> str:
-        return digest(self.scene, fingerprint(Accompanied))
+        return digest(self.scene, fingerprint(WithSoundtrack))
 
     def drumming(self) -> np.ndarray:
         """The samples (N,), before they are compressed."""
