@@ -114,3 +114,13 @@ def test_an_export_that_cannot_be_placed_is_refused(tmp_path, text, message):
 def test_class_folders_stand_over_an_export_beside_them(tmp_path):
     recordings = read(lay_out(tmp_path, "other/1.mp4"), {"feast.txt": ELAN})
     assert [r.label for r in recordings] == ["films", "films", "other"]
+
+
+def test_boxes_beside_a_film_are_no_annotations(tmp_path):
+    assert [r.label for r in read(tmp_path, {"feast.txt": "person,10,20,50,60"})] == ["films"] * 2
+
+
+def test_an_export_of_an_absent_film_is_not_given_to_the_only_one(tmp_path):
+    (lay_out(tmp_path, "feast.mp4") / "fair.txt").write_text(ELAN)
+    with pytest.raises(InputError, match=r"fair\.txt does not say which film"):
+        read_folder(tmp_path)

@@ -96,6 +96,8 @@ def test_a_stated_column_stands_over_one_with_our_heading(tmp_path):
 
 def test_every_heading_may_be_foreign(tmp_path):
     (lay_out(tmp_path, "a.mp4") / "labels.csv").write_text("Tänze\nDatei;Tanz\na.mp4;x", "utf-8")
+    with pytest.raises(InputError, match="--condition label=Tanz"):
+        summary(tmp_path, path="Datei")
     assert summary(tmp_path, path="Datei", label="Tanz") == [("a.mp4", "x", "a.mp4", "")]
 
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from motionbook.datasets.columns import HEADINGS
 from motionbook.datasets.table import Lines, Place, Row, Table, comparable, under_header
-from motionbook.datasets.times import as_written, in_seconds
+from motionbook.datasets.times import as_written, in_seconds, is_time
 from motionbook.errors import InputError
 
 _RANGE = {"path": "(film)", "start": "(start)", "end": "(end)"}
@@ -95,9 +95,12 @@ def _elan_without_header(lines: Lines) -> Table | None:
     files = [column for column in columns if all(cell.endswith(".eaf") for cell in column)]
     columns = columns[: len(columns) - len(files)]
     found = _unheaded_times(columns[:-1])
-    if not found or (re.search(r"\.\w{2,4}$", columns[0][0]) and found[0] > 0):
-        return None  # a first column of file names is a user's own sheet
+    if not found:
+        return None
     start, end, form = found
+    lists_files = start > 0 and re.search(r"\.\w{2,4}$", columns[0][0])
+    if lists_files or (":" not in form and all(map(is_time, columns[-1]))):
+        return None  # a sheet that lacks its header, or numbers such as boxes
     named = {f"Begin Time - {form}": columns[start], f"End Time - {form}": columns[end]}
     named |= {"Participant": columns[1]} if start > 1 else {}
     named |= {"File": files[-1]} if files else {}
@@ -152,7 +155,8 @@ def _elan_film(table: Table, lines: Lines, films: Sequence[str]) -> str:
                 )
             if (film := _film_meant(unquote(media[1]), films)) in films:
                 return film
-    film = films[0] if len(films) == 1 else _film_meant(table.file.name, films)
+    is_for_all = table.file.name.lower() == "labels.csv"
+    film = films[0] if is_for_all and len(films) == 1 else _film_meant(table.file.name, films)
     return film if film in films else ""
 
 
@@ -172,7 +176,8 @@ def rows_of_tier(table: Table, tier: str) -> dict[Place, Row]:
 
 def _is_boris_header(cells: list[str]) -> bool:
     names = set(map(comparable, cells))
-    return "behavior" in names and bool(names & {"behavior type", "behavioral category"})
+    wanted = ({"behavior"}, {"behavior type", "status"}, set(map(comparable, _BORIS_FILMS)))
+    return all(names & some for some in wanted)
 
 
 def _from_boris(table: Table, lines: Lines, films: Sequence[str]) -> Table:
@@ -183,8 +188,6 @@ def _from_boris(table: Table, lines: Lines, films: Sequence[str]) -> Table:
     if points := table.column(kind).count("POINT"):
         log.warning("%s: %d point event(s) left out, as they last no time", table.file, points)
     table.rows = {place: row for place, row in table.rows.items() if row.get(kind) != "POINT"}
-    if not film:
-        raise InputError(f"{table.file} names no media file; export an observation of a video")
     _refuse_playlists(table, film)
     _find_films(table, film, films)
     start, end = table.heading("Start (s)", "Time"), table.heading("Stop (s)")

@@ -134,6 +134,8 @@ def _doubts(
             yield f"column {heading!r} may be a split", {"group" if numbered else "split": heading}
         elif SPLITS.keys() >= set(values) - {""} or _NOTES.fullmatch(comparable(heading)):
             continue
+        elif "label" not in meanings and not any("/" in p for p in table.column(meanings["path"])):
+            yield f"no column has the classes, unless {heading!r} does", {"label": heading}
         elif "group" not in meanings and _are_groups(values, table, meanings):
             cause = f"the values of {heading!r} repeat, and may be groups, such as performers"
             yield cause, {"group": heading}

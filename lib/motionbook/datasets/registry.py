@@ -13,7 +13,6 @@ from motionbook.datasets.folder import CONDITIONS, check_names, read_folder
 from motionbook.datasets.recording import Dataset, Recording
 from motionbook.errors import InputError
 from motionbook.profiles import check_profile
-from motionbook.support.fingerprint import fingerprint
 from motionbook.support.storage import PROJECT, data_dir, digest
 
 
@@ -29,7 +28,6 @@ class SetEntry:
     page: str = ""
     caveat: str = ""
     protocols: tuple[str, ...] = ()
-    files: str = ""
     publishable: bool = False
     of_people: bool = False  # each class is a person
 
@@ -52,16 +50,6 @@ class SetEntry:
         if self.manifest():
             return f"run `motionbook data fetch {self.name}`"
         return f"get it from {self.page} and unpack it into {data_dir() / self.name}"
-
-    def fingerprint(self) -> str:
-        """A hash of the code and the files in ``data`` that define the set."""
-        files = sorted((PROJECT / "data").glob(self.files)) if self.files else []
-        read = [
-            tomllib.loads(text) if file.suffix == ".toml" else text
-            for file in files
-            if (text := file.read_text("utf-8-sig", errors="replace"))
-        ]
-        return digest(fingerprint(self.loader()), [file.name for file in files], read)
 
 
 DATASETS = {
