@@ -4,16 +4,13 @@ A camera's motion is a (2, 3) affine map from one frame's pixels to the next's. 
 as (x, y, side) of its centre and side in pixels.
 """
 
-# mypy cannot count a pair that is unpacked, and sees OpenCV's stubs only on some runs.
-# mypy: disable-error-code="call-arg, unused-ignore"
-
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, uniform_filter1d
+import scipy
 
 CROP = 64  # pixels a side, whatever the size of the figure
 STILL_CAMERA = np.eye(2, 3)
@@ -21,6 +18,8 @@ STILL_CAMERA = np.eye(2, 3)
 MAP_ROWS = 72  # of the small maps in which the figure is found
 MEMORY = 41  # frames whose change is added up to find it
 BATCH = 125  # frames that share one size of box
+
+Pair = tuple[np.ndarray, np.ndarray]  # of successive frames
 
 
 class Step(NamedTuple):
@@ -79,7 +78,7 @@ def presence(changes: Iterable[np.ndarray]) -> np.ndarray:
         size = (round(MAP_ROWS * change.shape[1] / change.shape[0]), MAP_ROWS)
         small = cv2.resize(change, size, interpolation=cv2.INTER_AREA)
         maps.append(cv2.GaussianBlur(small, (0, 0), 1.2))
-    lately = uniform_filter1d(np.array(maps), MEMORY, axis=0)
+    lately = scipy.ndimage.uniform_filter1d(np.array(maps), MEMORY, axis=0)
     share = lately / (lately.max(axis=(1, 2), keepdims=True) + 1e-6)
     return np.clip((share - 0.1) / 0.25, 0, 1)
 
@@ -93,7 +92,10 @@ def figure_boxes(maps: np.ndarray, height: int) -> np.ndarray:
     rows = np.einsum("tyx,tx->ty", maps, columns)
     x, top, bottom = _quantile(columns, 0.5), _quantile(rows, 0.03), _quantile(rows, 0.97)
     side = max(1.15 * np.median(bottom - top + 1), 0.4 * MAP_ROWS)
-    x, y = gaussian_filter1d(x, 5), gaussian_filter1d((top + bottom) / 2, 10)
+    x, y = (
+        scipy.ndimage.gaussian_filter1d(x, 5),
+        scipy.ndimage.gaussian_filter1d((top + bottom) / 2, 10),
+    )
     scale = height / MAP_ROWS
     return scale * np.column_stack([x + 0.5, y + 0.5, np.full(len(x), side)]) - [0.5, 0.5, 0]
 
@@ -127,23 +129,23 @@ def fine_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     search.setPatchStride(4)
     search.setGradientDescentIterations(8)
     search.setVariationalRefinementIterations(2)
-    return search.calc(before, after, None).transpose(2, 0, 1)  # type: ignore[call-overload]
+    return search.calc(before, after, None).transpose(2, 0, 1)
 
 
 def follow_figure(frames: Iterable[np.ndarray]) -> Iterator[Step]:
     """Yield a :class:`Step` for each pair of successive (H, W) grey frames."""
     for pairs in _batches(pairwise(frames)):
-        cameras = [camera_motion(*pair) for pair in pairs]
+        cameras = [camera_motion(before, after) for before, after in pairs]
         changes = [own_change(*pair, camera) for pair, camera in zip(pairs, cameras)]
         boxes = figure_boxes(presence(changes), len(changes[0]))
-        moved = gaussian_filter1d(list(map(crop, changes, boxes)), 2, axis=0)
+        moved = scipy.ndimage.gaussian_filter1d(list(map(crop, changes, boxes)), 2, axis=0)
         for (before, after), camera, box, weight in zip(pairs, cameras, boxes, moved):
             grey = crop(before, box)
             flow = fine_flow(grey, crop(after, box, camera))
             yield Step(camera, box, grey, flow, weight)
 
 
-def _batches(pairs: Iterable[tuple[np.ndarray, np.ndarray]]) -> Iterator[list[tuple]]:
+def _batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
     """Lists of `BATCH` pairs, which bound the memory used. The last takes the remainder too."""
     held = []
     for pair in pairs:

@@ -4,12 +4,12 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from scipy import fft
+import scipy
 
 
 def _wave_vectors(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
     """(kx, ky) in radians a pixel, which keeps directions true in a frame of any shape."""
-    kx, ky = fft.rfftfreq(width)[None, :], fft.fftfreq(height)[:, None]
+    kx, ky = scipy.fft.rfftfreq(width)[None, :], scipy.fft.fftfreq(height)[:, None]
     # An even side has a wave that alternates each pixel. It has no slope at any of them.
     kx, ky = (2 * np.pi * np.where(np.abs(k) < 0.5 - 1e-9, k, 0) for k in (kx, ky))
     return kx, ky
@@ -51,8 +51,8 @@ def velocity_potential(flow: np.ndarray) -> np.ndarray:
     (10, 10)
     """
     of_u, of_v = _poisson_gains(*flow.shape[1:])
-    u, v = fft.rfft2(flow)
-    return fft.irfft2(of_u * u + of_v * v, flow.shape[1:])
+    u, v = scipy.fft.rfft2(flow)
+    return scipy.fft.irfft2(of_u * u + of_v * v, flow.shape[1:])
 
 
 def helmholtz(flow: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -81,9 +81,9 @@ def helmholtz(flow: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     >>> np.allclose(spreading, [wave, 0 * wave]), np.allclose(swirling, [0 * wave, wave])
     (True, True)
     """
-    potential = fft.rfft2(velocity_potential(flow))
+    potential = scipy.fft.rfft2(velocity_potential(flow))
     slopes = [1j * k * potential for k in _wave_vectors(*flow.shape[1:])]
-    irrotational = fft.irfft2(np.array(slopes), flow.shape[1:])
+    irrotational = scipy.fft.irfft2(np.array(slopes), flow.shape[1:])
     return irrotational, flow - flow.mean(axis=(1, 2), keepdims=True) - irrotational
 
 
@@ -120,6 +120,7 @@ def critical_points(potential: np.ndarray, count: int = 5, region: int = 10) -> 
     potential = potential.astype(np.float32)
     neighbours = np.ones((region + 1, region + 1), np.uint8)
     highest, lowest = cv2.dilate(potential, neighbours), cv2.erode(potential, neighbours)
-    y, x = np.nonzero(((potential == highest) | (potential == lowest)) & (highest - lowest > 1e-3))
+    extreme = ((potential == highest) | (potential == lowest)) & (highest - lowest > 1e-3)
+    y, x = divmod(np.flatnonzero(extreme), potential.shape[1])
     strongest = np.argsort(-np.abs(potential[y, x]), kind="stable")[:count]
     return np.column_stack([x, y])[strongest]

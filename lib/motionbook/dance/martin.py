@@ -5,9 +5,9 @@ matrix O. Inner products X = O₁ᵀ O₂ need no infinite sum: they solve X = A
 """
 
 import numpy as np
-from numba import njit
 
 from motionbook.dance.systems import matrices
+from motionbook.support.compiled import inlined, kernel
 
 #: The largest squared distance. Systems with a right angle between them would be infinitely apart.
 CAP = 200.0
@@ -111,7 +111,7 @@ def _prepare(systems: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return a, c, (a.any(axis=1) | c.any(axis=2)).sum(axis=1)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _squared_distances(
     a1: np.ndarray, a2: np.ndarray, outputs: np.ndarray, rank1: np.ndarray, rank2: np.ndarray
 ) -> np.ndarray:
@@ -145,7 +145,7 @@ def _squared_distances(
     return squared
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+@inlined(fastmath=True)
 def _triangulate(matrix: np.ndarray, rows: int, columns: int) -> float:
     """Gaussian elimination of a corner of `matrix`, in place. Returns |determinant|."""
     determinant = 1.0

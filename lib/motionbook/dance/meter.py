@@ -1,7 +1,7 @@
 """Onsets: the moments at which a drum is struck. Their pattern is the meter."""
 
 import numpy as np
-from scipy.signal import ShortTimeFFT
+import scipy
 
 ONSETS = ("low drum", "high drum")
 
@@ -17,7 +17,7 @@ def is_silent(samples: np.ndarray, rate: int) -> bool:
 
 def spectrogram(samples: np.ndarray, rate: int) -> tuple[np.ndarray, np.ndarray]:
     """Magnitudes (F, K) of 32 ms of sound every `HOP` seconds from 0, and the frequencies (F,)."""
-    transform = ShortTimeFFT(np.hanning(round(0.032 * rate)), round(HOP * rate), rate)
+    transform = scipy.signal.ShortTimeFFT(np.hanning(round(0.032 * rate)), round(HOP * rate), rate)
     return np.abs(transform.stft(samples, p0=0, p1=len(samples) // transform.hop)), transform.f
 
 

@@ -1,6 +1,6 @@
 """Compare two clips' signals, whatever their tempo and starting point, and weigh the matches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 STRETCH_STEP = 0.035  # between the logarithms of neighbouring stretches
 STRIDE = 2  # frames between the samples of a window; the signals are smooth enough for it
 MOST_WINDOWS = 12  # of one clip
-_CLIPS_AT_ONCE, _SHIFTS_AT_ONCE = 32, 256  # which bound the size of a matrix product
+_SHIFTS_AT_ONCE = 8192  # enough for a quick matrix product, and few enough to bound its size
 
 
 def stretch_grid(widest: float) -> np.ndarray:
@@ -89,21 +89,28 @@ def _one_way(
 ) -> np.ndarray:
     """The mean, over each query's windows, of the best match in each target: (queries, targets)."""
     scores, stretches = np.empty((len(queries), len(targets))), stretch_grid(widest)
-    for top in range(0, len(queries), _CLIPS_AT_ONCE):
-        rows = slice(top, top + _CLIPS_AT_ONCE)
-        windows = [stretched_windows(query, window, stretches) for query in queries[rows]]
-        owner = np.repeat(np.arange(len(windows)), [len(each) for each in windows])
-        stretched = np.concatenate(windows)
-        for column, target in enumerate(targets):
-            best = _best_matches(stretched, sliding_windows(target, window))
-            scores[rows, column] = np.bincount(owner, best) / np.bincount(owner)
+    done = 0
+    for group in _groups(sliding_windows(target, window) for target in targets):
+        sliding, starts = np.concatenate(group), np.cumsum([0, *map(len, group[:-1])])
+        for query, row in zip(queries, scores[:, done : done + len(group)]):
+            cosines = correlations(stretched_windows(query, window, stretches), sliding)
+            best = np.maximum.reduceat(cosines.max(axis=1), starts, axis=1)  # (windows, targets)
+            row[:] = best.mean(axis=0, dtype=float)
+        done += len(group)
     return scores
 
 
-def _best_matches(stretched: np.ndarray, sliding: np.ndarray) -> np.ndarray:
-    """The highest cosine (N,) of each window, at any stretch and shift."""
-    blocks = np.split(sliding, range(_SHIFTS_AT_ONCE, len(sliding), _SHIFTS_AT_ONCE))
-    return np.max([correlations(stretched, block).max(axis=(1, 2)) for block in blocks], axis=0)
+def _groups(clips: Iterable[np.ndarray]) -> Iterator[list[np.ndarray]]:
+    """Gather successive clips' sliding windows, so that one product matches them all."""
+    group, shifts = [], 0
+    for windows in clips:
+        group.append(windows)
+        shifts += len(windows)
+        if shifts >= _SHIFTS_AT_ONCE:
+            yield group
+            group, shifts = [], 0
+    if group:
+        yield group
 
 
 def class_weights(similarity: np.ndarray, classes: np.ndarray, ridge: float = 0.2) -> np.ndarray:

@@ -8,7 +8,7 @@ from itertools import pairwise, tee
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy
 
 from motionbook.flow import flow_pyramids
 
@@ -98,6 +98,6 @@ def normalise(signals: np.ndarray, smoothing: float = 0.8) -> np.ndarray:
     >>> np.allclose(normalise(5 * bob + 3), normalise(bob), atol=1e-3)
     True
     """
-    smooth = gaussian_filter1d(signals.astype(np.float32), smoothing, axis=0)
-    quick = smooth - gaussian_filter1d(smooth, 10, axis=0)
-    return quick / np.sqrt(gaussian_filter1d(quick**2, 25, axis=0) + 1e-9)
+    smooth = scipy.ndimage.gaussian_filter1d(signals.astype(np.float32), smoothing, axis=0)
+    quick = smooth - scipy.ndimage.gaussian_filter1d(smooth, 10, axis=0)
+    return quick / np.sqrt(scipy.ndimage.gaussian_filter1d(quick**2, 25, axis=0) + 1e-9)

@@ -7,7 +7,7 @@ crop a frame, so they do not depend on how far away the figure is.
 from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy
 
 BANDS = ("head", "chest", "hips", "shins")
 #: What :func:`cell_sums` adds up, after the weight itself: u, v, ``|u|`` and ``|v|``.
@@ -45,7 +45,7 @@ def band_signals(cells: np.ndarray) -> np.ndarray:
 
 def octaves(signals: np.ndarray) -> np.ndarray:
     """The mean size (5, ...) of signals (T, ...): as they are, then in each octave, fast first."""
-    blurred = [signals, *(gaussian_filter1d(signals, blur, axis=0) for blur in BLURS)]
+    blurred = [signals, *(scipy.ndimage.gaussian_filter1d(signals, blur, axis=0) for blur in BLURS)]
     details = [sharp - smooth for sharp, smooth in pairwise(blurred)]
     return np.abs([signals, *details]).mean(axis=1)
 

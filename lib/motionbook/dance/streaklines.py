@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from motionbook.dance.helmholtz import critical_points, velocity_potential
 from motionbook.errors import InputError, UnusableRecording
+from motionbook.support.compiled import kernel
 
 ENCODINGS = ("positions", "offsets", "differences", "normalised")
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def advect(particles: np.ndarray, flow: np.ndarray) -> None:
     """Equation 4: add to (N, 2) particles, in place, the (2, H, W) flow where each one is.
 
@@ -71,7 +71,7 @@ def region_seeds(centres: np.ndarray, size: tuple[int, ...], region: int = 10) -
     chosen = np.zeros(size, bool)
     for x, y in centres - region // 2:
         chosen[max(y, 0) : y + region, max(x, 0) : x + region] = True
-    return np.column_stack(np.unravel_index(np.flatnonzero(chosen), size)[::-1])
+    return np.column_stack(divmod(np.flatnonzero(chosen), size[1])[::-1])
 
 
 def critical_streaklines(

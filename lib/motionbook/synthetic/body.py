@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import lfilter
+import scipy
 
 from motionbook.synthetic.costume import Costume, paint
 from motionbook.synthetic.skeleton import (
@@ -158,7 +158,7 @@ def _hang_skirt(joints: np.ndarray, length: float, fps: float) -> np.ndarray:
     rest = pelvis + length * leg * unit(knees + ankles - 2 * pelvis - leg * UP)
     pole = np.exp(2 * np.pi * 1.4 * (-0.25 + 1j) / fps)
     feedback = np.poly([pole, pole.conjugate()]).real
-    swung = rest[0] + lfilter([feedback.sum()], feedback, rest - rest[0], axis=0)
+    swung = rest[0] + scipy.signal.lfilter([feedback.sum()], feedback, rest - rest[0], axis=0)
     hem = rest + 0.09 * np.tanh((swung - rest) / 0.09) * [1, 1, 0.2]
     middle = (pelvis + rest) / 2 + 0.3 * (hem - rest) + 0.3 * (knees - pelvis) * [1, 1, 0]
     return np.stack([waist, pelvis, middle, hem], axis=1)

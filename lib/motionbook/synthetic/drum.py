@@ -1,7 +1,7 @@
 """A drummer who keeps a dance's meter, heard through a camera's microphone."""
 
 import numpy as np
-from scipy.signal import fftconvolve, lfilter
+import scipy
 
 #: For the bar's first stroke and for the others: pitch in hertz, decay in seconds, share of noise.
 DRUMS = {
@@ -64,7 +64,10 @@ def _recorded(rng: np.random.Generator, sound: np.ndarray, rate: int) -> np.ndar
         part = sound[start : start + len(clap)]
         part += rng.uniform(0.05, 0.3) * loudness * clap[: len(part)]
     response = rng.standard_normal(rate // 2) * np.exp(-np.arange(rate // 2) / rate / echo)
-    sound = sound + wet * fftconvolve(sound, response / np.linalg.norm(response))[: len(sound)]
-    murmur = lfilter([1], [1, -colour], rng.standard_normal(len(sound)))
+    sound = (
+        sound
+        + wet * scipy.signal.fftconvolve(sound, response / np.linalg.norm(response))[: len(sound)]
+    )
+    murmur = scipy.signal.lfilter([1], [1, -colour], rng.standard_normal(len(sound)))
     sound += murmur * sound.std() / murmur.std() * 10 ** (-decibels / 20)
     return level * sound / np.abs(sound).max()

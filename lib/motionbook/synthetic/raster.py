@@ -1,7 +1,8 @@
 """The renderer's inner loops: rings to vertices, and triangles to pixels."""
 
 import numpy as np
-from numba import njit
+
+from motionbook.support.compiled import inlined, kernel
 
 #: Vertices round a ring, and samples along each side of a pixel.
 FACETS, SAMPLES = 8, 2
@@ -13,7 +14,7 @@ NEAR = 0.2
 FAR = 1e9
 
 
-@njit(cache=True, error_model="numpy", fastmath=True)
+@kernel(fastmath=True)
 def ring_vertices(rings: np.ndarray) -> np.ndarray:
     """Points (R, FACETS + 1, 3) round each ring (R, 3, 3), from the back to the back again."""
     vertices = np.empty((len(rings), FACETS + 1, 3))
@@ -26,7 +27,7 @@ def ring_vertices(rings: np.ndarray) -> np.ndarray:
     return vertices
 
 
-@njit(cache=True, error_model="numpy", fastmath=True)
+@kernel(fastmath=True)
 def project(vertices: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each vertex as (x, y, depth) under a (3, 4) projection, and their bounds (2, 2) in x, y."""
     image = np.empty_like(vertices)
@@ -45,7 +46,7 @@ def project(vertices: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.nd
     return image, bounds
 
 
-@njit(cache=True, error_model="numpy", fastmath=True)
+@kernel(fastmath=True)
 def illuminate(
     vertices: np.ndarray, joined: np.ndarray, sun: np.ndarray, fill: np.ndarray
 ) -> np.ndarray:
@@ -71,7 +72,7 @@ def illuminate(
     return brightness
 
 
-@njit(cache=True, error_model="numpy", fastmath=True)
+@kernel(fastmath=True)
 def rasterise(
     points: np.ndarray,
     joined: np.ndarray,
@@ -127,14 +128,14 @@ def rasterise(
                             image[y, x, i] = min(light * texture[r, row, column, i], 255)
 
 
-@njit(cache=True, error_model="numpy", fastmath=True, inline="always")
+@inlined(fastmath=True)
 def _inside(value: float, slope: float, low: float, high: float) -> tuple[float, float]:
     """The part of the interval from `low` to `high` in which value + slope * x is not negative."""
     root = -value * (1 / (slope if slope else 1e-30))
     return max(low, root if slope >= 0 else low), min(high, high if slope >= 0 else root)
 
 
-@njit(cache=True, inline="always")
+@inlined(fastmath=True)
 def _span(low: float, high: float, size: int) -> tuple[np.uint32, np.uint32]:
     """The range of whole coordinates from `low` to `high`, within an image.
 
@@ -143,7 +144,7 @@ def _span(low: float, high: float, size: int) -> tuple[np.uint32, np.uint32]:
     return np.uint32(np.ceil(min(max(low, 0), size))), np.uint32(min(max(high + 1, 0), size))
 
 
-@njit(cache=True, error_model="numpy", fastmath=True)
+@kernel(fastmath=True)
 def blend(image: np.ndarray, body: np.ndarray, shadow: np.ndarray, darkening: np.ndarray) -> None:
     """Darken an RGB image under `shadow`, then lay premultiplied RGBA `body` on it, in place."""
     for y in range(image.shape[0]):
