@@ -4,7 +4,9 @@ import os
 import pytest
 
 from encoding import swinging
+from motionbook.errors import InputError
 from motionbook.speed.one_clip import extract_speed, reading_speed, write_avi
+from motionbook.speed.probe import command_seconds
 from motionbook.video.read import open_video
 
 
@@ -34,3 +36,8 @@ def test_reading_and_extract_are_each_timed_beside_their_baseline(tmp_path):
         *("ms a frame", "times decoding"),
         *("ms a frame", "yardsticks", "cores", "times one core's"),
     ]
+
+
+def test_a_command_that_fails_is_reported_and_not_timed(tmp_path):
+    with pytest.raises(InputError, match=r"motionbook predict .* failed: .*absent\.npz"):
+        command_seconds("predict", tmp_path / "absent.npz", tmp_path)

@@ -3,15 +3,11 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import motionbook
-from motionbook.errors import InputError
-from motionbook.speed.probe import Row, row
+from motionbook.speed.probe import Row, command_seconds, row
 from motionbook.support.storage import PROJECT
 
 EDITED = "notebooks/dance/bag-of-words.ipynb"
@@ -39,8 +35,4 @@ def _build(folder: Path) -> float:
         "MOTIONBOOK_CACHE": str(folder / "cache"),
     }
     variables["PYTHONPATH"] = str(folder / "lib")
-    start = time.monotonic()
-    command = [sys.executable, "-m", "motionbook", "build"]
-    if subprocess.run(command, env=variables, stdout=subprocess.DEVNULL).returncode:
-        raise InputError("the book did not build")
-    return time.monotonic() - start
+    return command_seconds("build", variables=variables)

@@ -2,23 +2,21 @@
 
 import os
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import cycle, islice, pairwise
+from itertools import cycle, islice, pairwise, product
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from motionbook.benchmark.cache import extract_all
+import motionbook as mb
 from motionbook.dance.martin import martin_distances
 from motionbook.dance.systems import identify
 from motionbook.dance.trajectories import dense_trajectories
 from motionbook.datasets.registry import load_dataset
 from motionbook.densetrack import write_trajectories
 from motionbook.errors import InputError
-from motionbook.methods.registry import make_method
 from motionbook.speed.probe import (
     Row,
     cpu_seconds,
@@ -28,7 +26,7 @@ from motionbook.speed.probe import (
     row,
 )
 from motionbook.support.parallel import environment
-from motionbook.video.base import Excerpt, Frames, Video
+from motionbook.video.base import Excerpt, Video
 from motionbook.video.read import VideoFile
 from motionbook.video.write import write_video
 
@@ -79,10 +77,11 @@ def _program_seconds(program: str, clip: Path) -> float:
 
 
 def generated_speed(folder: Path, reference: str = "") -> Iterator[Row]:
-    """:func:`trajectory_speed` on generated dances at 320x240."""
-    for name, camera_motion in (("still camera", 0.0), ("panning camera", 2.0)):
-        clip = generated_clip(folder / f"{name}.mp4", 240, 150, camera_motion)
-        yield from trajectory_speed(f"{name} at 320x240", clip, reference)
+    """:func:`trajectory_speed` on generated dances at the working size, and at 320x240."""
+    cameras = {"still camera": 0.0, "panning camera": 2.0}
+    for height, (name, camera_motion) in product((144, 240), cameras.items()):
+        clip = generated_clip(folder / f"{name}.mp4", height, 150, camera_motion)
+        yield from trajectory_speed(f"{name} at {4 * height // 3}x{height}", clip, reference)
 
 
 def extract_memory(folder: Path) -> Iterator[Row]:
@@ -95,28 +94,31 @@ def extract_memory(folder: Path) -> Iterator[Row]:
 
 def extraction_scaling(folder: Path, method: str = "dt-sum") -> Iterator[Row]:
     """What ten times the recordings, and ten times the length, cost in feature extraction."""
-    short = generated_clip(folder / "short.mp4", 144, 100, 1.0)
-    copies = [folder / f"copy{k}.mp4" for k in range(10)]
-    for k, path in enumerate(copies):  # each differs a little, or the cache would know it
-        write_video(path, (np.roll(frame, k, axis=1) for frame in short))
-    long = generated_clip(folder / "long.mp4", 144, 1000, 1.0)
-    base = _extraction_cost(method, [short.path])
-    for name, paths in (("recordings", copies), ("length", [long.path])):
-        seconds, megabytes = np.divide(_extraction_cost(method, paths), base)
+    base = _extraction_cost(folder / "base", method, 2, 100)
+    for name, size in (("recordings", (20, 100)), ("length", (2, 1000))):
+        seconds, megabytes = np.divide(_extraction_cost(folder / name, method, *size), base)
         yield row(f"{method} features, ten times the {name}: CPU", seconds, "times")
         yield row(f"{method} features, ten times the {name}: peak memory", megabytes, "times")
 
 
-def _extraction_cost(method: str, paths: list[Path]) -> tuple[float, float]:
+def _extraction_cost(folder: Path, method: str, clips: int, frames: int) -> tuple[float, float]:
+    folder.mkdir()
+    source = generated_clip(folder / "source.mp4", 144, frames, 1.0)
+    for k in range(clips):  # each differs a little, or the cache would know it
+        path = folder / "clips" / f"class {k % 2}" / f"{k}.mp4"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_video(path, (np.roll(frame, k, axis=1) for frame in source))
     with fresh_process() as process:
-        return process.submit(_extract_uncached, method, paths).result()
+        return process.submit(_extract_uncached, folder, method).result()
 
 
-def _extract_uncached(method: str, paths: list[Path]) -> tuple[float, float]:
-    stages, videos = make_method(method, "quick").stages, [VideoFile(path) for path in paths]
-    with tempfile.TemporaryDirectory() as cache, environment(MOTIONBOOK_CACHE=cache):
-        extract_all([Frames(list(islice(videos[0], 30)))], stages, 1)  # load the compiled code
-        return cpu_seconds(extract_all, videos, stages, 1), peak_megabytes()
+def _extract_uncached(folder: Path, method: str) -> tuple[float, float]:
+    def extract(cache: str) -> None:
+        with environment(MOTIONBOOK_CACHE=str(folder / cache)):
+            mb.features(folder / "clips", method, jobs=1)
+
+    extract("first cache")  # load the compiled code
+    return cpu_seconds(extract, "second cache"), peak_megabytes()
 
 
 def martin_speed() -> Iterator[Row]:

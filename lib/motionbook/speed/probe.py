@@ -1,7 +1,9 @@
-"""Measure a call's CPU time and peak memory."""
+"""Measure a call's CPU time and peak memory, and a command's time on the clock."""
 
 import multiprocessing
 import re
+import shlex
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -9,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from motionbook.errors import InputError
 from motionbook.support.parallel import one_thread
 
 Row = dict[str, Any]
@@ -25,6 +28,16 @@ def cpu_seconds(function: Callable[..., Any], *arguments: Any) -> float:
         start = time.process_time()
         function(*arguments)
         return time.process_time() - start
+
+
+def command_seconds(*words: str | Path, variables: dict[str, str] | None = None) -> float:
+    """How long ``motionbook`` takes with these words, in this environment or with `variables`."""
+    command, start = ["motionbook", *map(str, words)], time.monotonic()
+    done = subprocess.run([sys.executable, "-m", *command], env=variables, capture_output=True)
+    if done.returncode:
+        last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise InputError(f"{shlex.join(command)} failed: {last_line}")
+    return time.monotonic() - start
 
 
 def fresh_process() -> ProcessPoolExecutor:

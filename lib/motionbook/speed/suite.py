@@ -16,10 +16,11 @@ from motionbook.benchmark.records import add_to_records, provenance
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.speed import dance
 from motionbook.speed.book import book_speed
-from motionbook.speed.films import timeline_speed
+from motionbook.speed.commands import command_speed, timeline_speed
 from motionbook.speed.gait import gait_speed
 from motionbook.speed.one_clip import one_clip_speed, write_avi
 from motionbook.speed.probe import Row
+from motionbook.support.parallel import environment
 from motionbook.video.base import Excerpt
 from motionbook.video.read import VideoFile, open_video
 
@@ -33,13 +34,18 @@ def measure_speed(only: str = "", reference: str = "") -> Iterator[Row]:
         "scaling": dance.extraction_scaling,
         "martin": lambda _: dance.martin_speed(),
         "gait": lambda _: gait_speed(),
+        "commands": command_speed,
         "timeline": timeline_speed,
         "book": book_speed,
     }
     if only and only not in parts:
         raise InputError(f"no part is called {only!r}; choose from {', '.join(parts)}")
     for name in [only] if only else parts:
-        with tempfile.TemporaryDirectory() as folder:
+        # An empty cache, so that an earlier run flatters no part, and none fills the user's.
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            environment(MOTIONBOOK_CACHE=f"{folder}/cache", MOTIONBOOK_PROFILE="quick"),
+        ):
             yield from (row | {"part": name} for row in parts[name](Path(folder)))
 
 
