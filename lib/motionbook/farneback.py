@@ -52,20 +52,29 @@ def polynomial_expansion(image: np.ndarray) -> np.ndarray:
     return out
 
 
-@kernel(fastmath=True)
 def refine_flow(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """Improve a (2, H, W) flow, given the (5, H, W) polynomials of its two frames.
 
     Shifting a quadratic by d changes its linear term: A d = (b₁ - b₂) / 2. We solve that for d by
-    least squares over a Gaussian window. Only the window's rows are held, so they stay in cache.
+    least squares over a Gaussian window.
     """
+    refined = np.empty(flow.shape, np.float32)
+    _refine(first, second, flow, _WINDOW, refined)
+    return refined
+
+
+@kernel()
+def _refine(
+    first: np.ndarray, second: np.ndarray, flow: np.ndarray, window: Taps, refined: np.ndarray
+) -> None:
+    """Go down the frame. Only the `window`'s rows are held, in a ring, so they stay in cache."""
     _, height, width = flow.shape
-    taps, radius = len(_WINDOW), len(_WINDOW) // 2
+    taps, radius = len(window), len(window) // 2
     across, down = _border_trust(width), _border_trust(height)
     moved, sums = np.empty((5, width), np.float32), np.empty((5, width), np.float32)
     ring = np.empty((taps, 5, width), np.float32)
     row = np.empty(width + 2 * radius, np.float32)
-    strays, refined = np.empty(width, np.bool_), np.empty((2, height, width), np.float32)
+    strays = np.empty(width, np.bool_)
     for step in range(height + 2 * radius):
         y, slot = min(max(step - radius, 0), height - 1), step % taps
         if 0 < step <= radius or step >= height + radius:  # past its edge, the frame repeats
@@ -76,9 +85,8 @@ def refine_flow(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> np.n
         if step >= 2 * radius:
             for term in range(5):
                 _filter_ring(ring, term, slot, row)
-                _filter_across(row, _WINDOW, sums[term])
+                _filter_across(row, window, sums[term])
             _solve(sums, refined[0, step - 2 * radius], refined[1, step - 2 * radius])
-    return refined
 
 
 @inlined()
@@ -188,7 +196,13 @@ def _whole_shift(values: np.ndarray) -> int:
 
 @inlined(fastmath=True)
 def _sample_nearby(
-    band: np.ndarray, left: int, u: np.ndarray, v: np.ndarray, dx: float, dy: float, out: np.ndarray
+    band: np.ndarray,
+    left: int,
+    u: np.ndarray,
+    v: np.ndarray,
+    dx: float32,
+    dy: float32,
+    out: np.ndarray,
 ) -> None:
     """Bilinear samples within a pixel of the middle of three rows, from column `left` on."""
     above, level, below = band[0, left - 1 :], band[1, left - 1 :], band[2, left - 1 :]

@@ -15,7 +15,7 @@ from motionbook.errors import InputError
 from motionbook.farneback import polynomial_expansion, refine_flow
 from motionbook.median import median_filter
 
-SCALE_STEP = np.sqrt(2)
+SCALE_STEP = 2**0.5
 
 #: ``farneback``, ``dis``, or a function that gives the flow between two (H, W) uint8 frames.
 Flow = str | Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -126,10 +126,17 @@ def coarse_to_fine(before: list[np.ndarray], after: list[np.ndarray]) -> list[np
     """Flow at each level of two expanded pyramids, each starting from the next coarser one."""
     flows: list[np.ndarray] = []
     for first, second in zip(before[::-1], after[::-1]):
-        flow = np.zeros((2, *first.shape[1:]), np.float32)
-        for coarser, start in zip(flows[-1] if flows else [], flow):
-            cv2.resize(coarser * np.float32(SCALE_STEP), start.shape[::-1], dst=start)
+        size = first.shape[1:]
+        flow = _enlarged(flows[-1], *size) if flows else np.zeros((2, *size), np.float32)
         for _ in range(2):
             flow = refine_flow(first, second, flow)
         flows.append(median_filter(flow))
     return flows[::-1]
+
+
+def _enlarged(flow: np.ndarray, height: int, width: int) -> np.ndarray:
+    """A level's flow in the pixels of the next finer level, (2, `height`, `width`)."""
+    longer, larger = flow * SCALE_STEP, np.empty((2, height, width), np.float32)
+    for axis in range(2):
+        cv2.resize(longer[axis], (width, height), dst=larger[axis])
+    return larger

@@ -1,10 +1,11 @@
 """The 5x5 median filter that cleans each level's flow, made of comparisons that vectorise."""
 
 import numpy as np
+from numpy import int32
 
 from motionbook.support.compiled import inlined, kernel
 
-Five = tuple[int, int, int, int, int]
+Five = tuple[int32, int32, int32, int32, int32]
 
 
 def median_filter(images: np.ndarray) -> np.ndarray:
@@ -19,14 +20,14 @@ def median_filter(images: np.ndarray) -> np.ndarray:
     >>> np.unique(median_filter(speck)).tolist()
     [-2.0]
     """
-    return _medians(np.ascontiguousarray(images, np.float32).view(np.int32)).view(np.float32)
+    return _medians(np.ascontiguousarray(images, np.float32).view(int32)).view(np.float32)
 
 
 @kernel()
 def _medians(images: np.ndarray) -> np.ndarray:
     """Filter the bits of floats. Five windows share a column of five, so it is sorted just once."""
     channels, height, width = images.shape
-    out, columns = np.empty(images.shape, np.int32), np.empty((5, width + 4), np.int32)
+    out, columns = np.empty(images.shape, int32), np.empty((5, width + 4), int32)
     for c in range(channels):
         for y in range(height):
             _sort_columns(images[c], y, columns)
@@ -36,14 +37,14 @@ def _medians(images: np.ndarray) -> np.ndarray:
 
 
 @inlined()
-def _ordered(bits: int) -> int:
+def _ordered(bits: int32) -> int32:
     """Turn a float's bits into an integer of the same rank, or back. Integers compare faster."""
-    return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
+    return int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
 
 
 @inlined()
 def _sort_columns(image: np.ndarray, y: int, columns: np.ndarray) -> None:
-    """Sort the five pixels above and below row `y` into (5, W + 4) `columns`, least on top."""
+    """Sort each column's five pixels round row `y` into (5, W + 4) `columns`, least on top."""
     last, width = image.shape[0] - 1, image.shape[1]
     a, b, c = image[max(y - 2, 0)], image[max(y - 1, 0)], image[y]
     d, e = image[min(y + 1, last)], image[min(y + 2, last)]
@@ -59,7 +60,7 @@ def _sort_columns(image: np.ndarray, y: int, columns: np.ndarray) -> None:
 
 
 @inlined()
-def _middle(columns: np.ndarray, x: int) -> int:
+def _middle(columns: np.ndarray, x: int) -> int32:
     """The median of the five sorted columns from `x` on.
 
     Once its rows are sorted too, the window rises from its top left to its bottom right, and the
@@ -80,7 +81,7 @@ def _row(columns: np.ndarray, rank: int, x: int) -> Five:
 
 
 @inlined()
-def _sorted(a: int, b: int, c: int, d: int, e: int) -> Five:
+def _sorted(a: int32, b: int32, c: int32, d: int32, e: int32) -> Five:
     """A sorting network: nine exchanges, the same whatever the numbers."""
     a, d = min(a, d), max(a, d)
     b, e = min(b, e), max(b, e)

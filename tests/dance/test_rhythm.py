@@ -121,3 +121,11 @@ def test_still_and_short_clips_are_refused(name):
 def test_a_bad_setting_is_refused(setting):
     with pytest.raises(InputError, match="must be"):
         make_method("rhythm-audio", "smoke", **setting).estimator.fit([np.ones((50, 8))], ["a"])
+
+
+def test_similarities_do_not_depend_on_how_clips_are_grouped(monkeypatch):
+    rng = np.random.default_rng(0)
+    clips = [rng.normal(size=(frames, 3)) for frames in (12, 70, 20, 45, 21)]
+    alone = [[similarities([a], [b], 20, 1.5)[0, 0] for b in clips] for a in clips]
+    monkeypatch.setattr("motionbook.dance.rhythm_matching._SHIFTS_AT_ONCE", 27)
+    assert similarities(clips, clips, 20, 1.5) == pytest.approx(np.array(alone), abs=1e-6)

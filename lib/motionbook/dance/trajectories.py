@@ -147,7 +147,7 @@ def check_size(grey: np.ndarray) -> np.ndarray:
     return grey
 
 
-def header(tracks: np.ndarray, scales: np.ndarray, last: int, size: tuple[int, ...]) -> np.ndarray:
+def _header(tracks: np.ndarray, scales: np.ndarray, last: int, size: tuple[int, ...]) -> np.ndarray:
     """The first ten columns for (N, L + 1, 2) tracks, in the pixels of levels of (N,) `scales`.
 
     The tracks end in frame `last` of a clip whose `size` is (width, height).
@@ -203,7 +203,7 @@ class _Waiting:
         tracks = np.concatenate(by_level)
         if not len(tracks):
             return
-        columns = header(tracks, np.array(scales).repeat(list(map(len, by_level))), frame, size)
+        columns = _header(tracks, np.array(scales).repeat(list(map(len, by_level))), frame, size)
         fronts = np.concatenate([columns, trajectory_shape(np.concatenate(paths))], axis=1)
         self.tracks = np.concatenate([self.tracks, tracks])
         self.fronts = np.concatenate([self.fronts, fronts])
@@ -215,16 +215,14 @@ class _Waiting:
         """Describe the levels' oldest `frame` round every track; yield the rows that completes."""
         steps = frame + self.length - self.fronts[:, LAST_FRAME].astype(int)
         slots, time_cells = self._slots(), self.time_cell[steps]
-        points = self.tracks.reshape(-1, 2).take(
-            np.arange(len(steps)) * (self.length + 1) + steps, axis=0
-        )
+        points = self.tracks[np.arange(len(steps)), steps]
         for level in levels:
             grey, flow = level.backlog.popleft()
             here = (self.fronts[:, SCALE] == level.scale).nonzero()[0]
             if len(here):
                 histograms = describe_points(grey, flow, points.take(here, axis=0))
                 _add_to(self.sums, slots[here], time_cells[here], histograms)
-        if done := np.count_nonzero(steps == self.length - 1):
+        if done := int(np.count_nonzero(steps == self.length - 1)):
             means = self.sums[slots[:done]] / self.frames_summed
             descriptors = [means[..., a:b].reshape(done, -1) for a, b in pairwise(BINS)]
             yield np.concatenate([self.fronts[:done], *descriptors], axis=1)

@@ -17,9 +17,10 @@ def command_speed(folder: Path, clips: int = 600) -> Iterator[Row]:
     """``methods``; ``train`` on a tenth of the `clips` and on all; and ``predict`` on one."""
     yield row("motionbook methods", _again("methods"), "s")
     model = folder / "model.npz"
+    options = "--method", "dancer", "--skip-unusable", "-o", str(model)
     for count in (clips // 10, clips):
         paths = short_clips(folder / str(count), count)
-        seconds = _again("train", folder / str(count), "--method", "dancer", "-o", model)
+        seconds = _again("train", folder / str(count), *options)
         yield row(f"train dancer on {count} cached clips, {CORES}", seconds, "s")
         if count < clips:
             yield row(
@@ -64,4 +65,4 @@ def _again(*words: str | Path) -> float:
 
 
 def _timeline(model: Path, film: Path) -> None:
-    mb.load(model).predict_all([film], timeline=True, jobs=1)
+    mb.load(model).predict(film, timeline=True, jobs=1)

@@ -4,6 +4,7 @@ So importing an algorithm costs nothing, and only the first run on a machine wai
 """
 
 import logging
+import multiprocessing
 from collections.abc import Callable
 from functools import cache, update_wrapper, wraps
 from types import FunctionType
@@ -73,10 +74,18 @@ def _numba() -> Any:
             function = started.data["dispatcher"].py_func
             if not self.said and function.__module__.startswith("motionbook."):
                 self.said = True
-                log.info("Compiling for this processor, which takes some seconds the first time")
+                _announce()
 
         def on_end(self, ended: event.Event) -> None:
             pass
 
     event.register("numba:compile", Announcer())
     return numba
+
+
+def _announce() -> None:
+    news = "Compiling for this processor, which takes some seconds the first time"
+    if multiprocessing.parent_process() is None:
+        log.info(news)
+    elif multiprocessing.current_process().name.endswith("-1"):  # the first worker speaks for all
+        log.warning(news)  # a worker has no log of its own, and prints only warnings
