@@ -35,7 +35,8 @@ def test_only_the_frames_that_are_kept_are_converted_and_at_the_working_size(tmp
 
 def test_shrinking_a_file_averages_over_areas(tmp_path):
     noise = np.random.default_rng(0).integers(0, 256, (1, 256, 384, 1), np.uint8).repeat(3, axis=3)
-    (frame,) = conform(open_video(encode(tmp_path / "a.avi", noise, "rawvideo", "bgr24")), 32)
+    video = open_video(encode(tmp_path / "a.avi", noise, "rawvideo", "bgr24"))
+    (frame,) = conform(video, 32, bars=False)
     assert np.abs(frame - noise.reshape(32, 8, 48, 8, 3).mean(axis=(1, 3))).mean() < 2
 
 

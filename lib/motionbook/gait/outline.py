@@ -89,7 +89,7 @@ def soft_area(mask: np.ndarray, frame: np.ndarray, behind: np.ndarray, threshold
     return int(np.count_nonzero(mask[box] & (away > 0.12 * size)))
 
 
-class Mender:
+class OutlineRefiner:
     """Decides each mask again near its figure. It is fitted on the samples that `subtract` was.
 
     Attributes

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from motionbook.errors import UnusableRecording, remark
-from motionbook.gait.passes import FPS, SHORTEST_CYCLE, SMALLEST_WALKER, longest_run
+from motionbook.gait.passes import FPS, SHORTEST_CYCLE, SMALLEST_WALKER, whole_frames
 from motionbook.gait.silhouette import Silhouette
 
 LONGEST_GAP = 4  # frames for which a figure may vanish and still be the same one
@@ -65,19 +65,18 @@ def prominence(track: Track) -> tuple[bool, int]:
     return len(track) >= SHORTEST_CYCLE, sum(figure.area**2 for figure in track.values())
 
 
-def clearest(found: Sequence[Track]) -> Track:
-    """The most prominent track that is whole for a cycle, unless that is someone in the distance.
+def clearest(ranked: Sequence[Track]) -> Track:
+    """The first of tracks, by falling prominence, that is whole for a cycle and is not far off.
 
     So a spoilt crossing, as while the camera is being aimed, gives way to a good one.
     """
-    chief = max(found, key=prominence)
-    whole = [t for t in found if _is_whole(t) and _height(t) > RIVAL * _height(chief)]
-    return max(whole, key=prominence, default=chief)
+    near = (track for track in ranked if _height(track) > RIVAL * _height(ranked[0]))
+    return next((t for t in near if len(whole_frames(_solid(t))) >= SHORTEST_CYCLE), ranked[0])
 
 
-def _is_whole(track: Track) -> bool:
-    clear = longest_run(np.array([is_solid(each) and not each.is_cut for each in track.values()]))
-    return clear.stop - clear.start >= SHORTEST_CYCLE
+def _solid(track: Track) -> list[Silhouette]:
+    """A track's figures, with any that is only a shadow left empty."""
+    return [each if is_solid(each) else each.emptied() for each in track.values()]
 
 
 def _height(track: Track) -> float:
@@ -114,8 +113,8 @@ def lone_walker(walk: Sequence[Silhouette]) -> list[Silhouette]:
 
     It is refused if other figures of a like size share the picture for half a second.
     """
-    alone = [silhouette.replaced(np.empty((0, 0), bool)) for silhouette in walk]
-    found = sorted(tracks(walk), key=prominence)
+    alone = [silhouette.emptied() for silhouette in walk]
+    found = sorted(tracks(walk), key=prominence, reverse=True)
     if not found:
         return alone
     walker = clearest(found)
@@ -129,7 +128,7 @@ def lone_walker(walk: Sequence[Silhouette]) -> list[Silhouette]:
     crowded |= {time for time, figure in walker.items() if is_a_pair(figure)}
     if len(crowded) >= FPS // 2:
         raise UnusableRecording(SEVERAL)
-    if others and prominence(others[-1]) > (True, prominence(walker)[1] / 3):
+    if others and prominence(others[0]) > (True, prominence(walker)[1] / 3):
         remark("figures cross the picture more than once, and only the clearest crossing was used")
     for time in range(min(walker), max(walker) + 1):
         alone[time] = walker.get(time, alone[time - 1])

@@ -9,7 +9,8 @@ import numpy as np
 from motionbook.gait.background import evenly_exposed
 from motionbook.gait.foreground import Subtractor, are_silhouettes, background_samples, clean
 from motionbook.gait.masks import read_masks
-from motionbook.gait.outline import Mender
+from motionbook.gait.outline import OutlineRefiner
+from motionbook.gait.palette import whitened
 from motionbook.gait.shade import Cues, ShadeModel
 from motionbook.gait.silhouette import Silhouette
 from motionbook.gait.steady import Box, Steadied, camera_motions, is_still, seen_box
@@ -43,6 +44,7 @@ def segment(
     """
     frames = held_if_short(frames)
     samples = background_samples(frames, background)
+    frames, samples = whitened(frames, samples)
     if are_silhouettes(samples):
         yield from read_masks(frames, on_white=samples[:, ::4, ::4].mean() > 127)
         return
@@ -55,13 +57,13 @@ def segment(
             samples = background_samples(frames, background)
         samples = evenly_exposed(samples)
     subtract = Subtractor(samples, background)
-    mend = None if studio else Mender(subtract, samples[::4])
+    refine = None if studio else OutlineRefiner(subtract, samples[::4])
 
     def look(frame: np.ndarray, seen: Box | None = None) -> tuple[Silhouette, Cues | None]:
         mask, behind = subtract(frame)
         mask = clean(_within(mask, seen))
-        if mend:
-            mask = _within(mend(mask, frame, behind), seen)
+        if refine:
+            mask = _within(refine(mask, frame, behind), seen)
         figure = replace(Silhouette.of(mask), seen=seen)
         if not figure.area:
             return figure, None

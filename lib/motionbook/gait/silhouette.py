@@ -44,6 +44,10 @@ class Silhouette:
         box = (self.box[0] + x, self.box[1] + y, width, height)
         return Silhouette(bits, box, self.frame_shape, seen=self.seen, time=self.time)
 
+    def emptied(self) -> "Silhouette":
+        """The same frame, with nobody in it."""
+        return self.replaced(np.empty((0, 0), bool))
+
     def part(self, chosen: np.ndarray) -> "Silhouette":
         """A (height, width) part of the silhouette, which keeps its marks."""
         part = self.replaced(chosen)

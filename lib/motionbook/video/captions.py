@@ -1,0 +1,151 @@
+"""Find writing that was burnt into the picture, such as subtitles or a clock, and paint it out.
+
+Writing is a row of thin, upright strokes that keep their place. So are railings. What gives writing
+away is that it changes with nothing passing by, or that it stays put while the scene moves.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+STRIDE = 5  # frames between those that are looked at
+STAYS = 4  # of those, for which writing keeps its place
+STRONG = 48  # grey levels by which a stroke stands out
+STEADY = 24  # grey levels by which compression disturbs one
+BOLD = 175  # grey levels between ink and paper: more than a row of windows has
+
+
+class Caption(NamedTuple):
+    """Where and when there is writing."""
+
+    frames: slice
+    rows: slice
+    columns: slice
+
+
+def without_captions(frames: list[np.ndarray]) -> list[np.ndarray]:
+    """The (H, W, 3) frames, with each caption painted over."""
+    painted = list(frames)
+    for when, rows, columns in find_captions(frames):
+        painted[when] = [painted_over(frame, rows, columns) for frame in painted[when]]
+    return painted
+
+
+def painted_over(frame: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
+    """A copy of a frame, in which the rows above and below a box run on to meet in its middle.
+
+    People are upright, so legs that pass behind the box stay joined.
+    """
+    painted = frame.copy()
+    above = frame[max(rows.start - 1, 0) : rows.start, columns]
+    below = frame[rows.stop : rows.stop + 1, columns]
+    plain = np.median(np.concatenate([above, below]), axis=(0, 1))  # for a box at the frame's edge
+    above, below = (row if row.size else plain for row in (above, below))
+    box = painted[rows, columns]
+    share = np.linspace(-1, 2, len(box)).clip(0, 1)[:, None, None]
+    box[:] = (1 - share) * above + share * below + 0.5
+    return painted
+
+
+def find_captions(frames: list[np.ndarray]) -> Iterator[Caption]:
+    """Yield the lines of writing in the top and bottom thirds of (H, W, 3) frames."""
+    greys = np.array([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames[::STRIDE]])
+    lines = steady_lines(greys)
+    for line in lines:
+        when, rows, columns = line
+        height = rows.stop - rows.start
+        wide = _grown(columns, 3 * height)  # a figure that changes fast is no steady stroke
+        ticks = wide.start + np.nonzero(ticking(greys[_grown(when, 1)], rows, wide))[1]
+        is_ticking, is_floating = len(ticks) >= height, floats(greys, line, lines)
+        if is_ticking:
+            columns = slice(min(columns.start, ticks.min()), max(columns.stop, ticks.max() + 1))
+        if is_floating:
+            rows, columns = _with_plate(greys[when.start], rows, columns)
+        if is_ticking or is_floating:
+            times = _grown(slice(STRIDE * when.start, STRIDE * when.stop), STRIDE * STAYS)
+            outline = height // 4 + 1
+            yield Caption(times, _grown(rows, outline), _grown(columns, outline))
+
+
+def steady_lines(greys: np.ndarray) -> list[Caption]:
+    """The lines of strokes that stay for `STAYS` of (T, H, W) frames, one for each place."""
+    across = np.ones((1, 2 * max(greys.shape[1] // 80, 2) + 1))
+    strokes = np.array([cv2.morphologyEx(g, cv2.MORPH_TOPHAT, across) > STRONG for g in greys])
+    found, area = [], np.zeros(greys.shape[1:], np.uint8)
+    for time in range(len(greys) - STAYS + 1):
+        when = slice(time, time + STAYS)
+        pinned = strokes[when].all(axis=0) & (np.ptp(greys[when], axis=0) < STEADY)
+        for rows, columns in _text_boxes(pinned):
+            found.append((time, rows.start, columns.start))
+            area[rows, columns] = 1
+    lines = []
+    for rows, columns in _boxes(area):
+        times = [time for time, y, x in found if _holds(rows, y) and _holds(columns, x)]
+        lines.append(Caption(slice(min(times), max(times) + STAYS), rows, columns))
+    return lines
+
+
+def _text_boxes(strokes: np.ndarray) -> Iterator[tuple[slice, slice]]:
+    """Yield the boxes of an (H, W) mask that are low, wide and full of strokes."""
+    gap = 2 * max(len(strokes) // 36, 3) + 1
+    words = cv2.morphologyEx(strokes.view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, gap)))
+    for rows, columns in _boxes(cv2.morphologyEx(words, cv2.MORPH_OPEN, np.ones((3, gap + 2)))):
+        height, width = strokes[rows, columns].shape
+        is_outer = abs((rows.start + rows.stop) / len(strokes) - 1) > 1 / 3
+        is_a_line = 4 <= height < len(strokes) / 5 and width > max(2 * height, 20)
+        if is_outer and is_a_line and strokes[rows, columns].mean() > 0.15:
+            yield rows, columns
+
+
+def ticking(greys: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
+    """The pixels of a box that change, in (T, H, W) frames, while all is quiet above and below."""
+    height = rows.stop - rows.start
+    around, near = _grown(rows, height), _grown(rows, height // 3 + 1)
+    changes = np.abs(np.diff(greys[:, around, columns].astype(np.int16), axis=0))
+    inside = changes[:, rows.start - around.start : rows.stop - around.start] > STRONG
+    changes[:, near.start - around.start : near.stop - around.start] = 0
+    passing = (changes > STEADY).any(axis=1).view(np.uint8)
+    quiet = cv2.dilate(passing, np.ones((1, 4 * height + 1))) == 0
+    return (inside & quiet[:, None]).any(axis=0)
+
+
+def floats(greys: np.ndarray, line: Caption, lines: list[Caption]) -> bool:
+    """Whether a bold line outlasts most other edges of (T, H, W) frames, which have plenty."""
+    shown = greys[line.frames]
+    dark, light = np.percentile(shown[:, line.rows, line.columns], [5, 95])
+    if len(shown) < STAYS + 2 or light - dark < BOLD:
+        return False
+    edges = cv2.morphologyEx(shown[0], cv2.MORPH_GRADIENT, np.ones((1, 3))) > STRONG
+    for _, rows, columns in lines:
+        edges[_grown(rows, rows.stop - rows.start), _grown(columns, rows.stop - rows.start)] = False
+    kept = edges & (np.ptp(shown, axis=0) < STEADY)
+    return bool(kept.sum() <= 0.3 * edges.sum() and edges.mean() > 0.02)
+
+
+def _with_plate(grey: np.ndarray, rows: slice, columns: slice) -> tuple[slice, slice]:
+    """A line's box, widened to the black plate that it may be set on."""
+    height = rows.stop - rows.start
+    around = _grown(rows, height), _grown(columns, 2 * height)
+    plate = np.zeros(grey.shape, np.uint8)
+    plate[around], plate[rows, columns] = grey[around] < 2 * STEADY, 1
+    wide = (columns.stop - columns.start) // 4 * 2 + 1
+    for tall, across in _boxes(cv2.morphologyEx(plate, cv2.MORPH_OPEN, np.ones((3, wide)))):
+        if _holds(tall, rows.start) and plate[tall, across].mean() > 0.9:
+            rows, columns = tall, across
+    return rows, columns
+
+
+def _boxes(mask: np.ndarray) -> Iterator[tuple[slice, slice]]:
+    for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(contour)
+        yield slice(y, y + height), slice(x, x + width)
+
+
+def _holds(span: slice, index: int) -> bool:
+    return span.start <= index < span.stop
+
+
+def _grown(span: slice, by: int) -> slice:
+    return slice(max(span.start - by, 0), span.stop + by)
