@@ -23,9 +23,8 @@ def command_speed(folder: Path, clips: int = 600) -> Iterator[Row]:
         seconds = _again("train", folder / str(count), *options)
         yield row(f"train dancer on {count} cached clips, {CORES}", seconds, "s")
         if count < clips:
-            yield row(
-                "predict with it, on one cached clip", _again("predict", model, paths[0]), "s"
-            )
+            seconds = _again("predict", model, paths[0])
+            yield row("predict with it, on one cached clip", seconds, "s")
 
 
 def timeline_speed(folder: Path, minutes: float = 10) -> Iterator[Row]:
@@ -50,10 +49,8 @@ def short_clips(folder: Path, count: int, frames: int = 40) -> list[Path]:
     paths = [folder / recordings[k % len(recordings)].label / f"{k}.mp4" for k in range(count)]
     for first, recording in enumerate(recordings[:count]):
         (folder / recording.label).mkdir(parents=True, exist_ok=True)
-        pictures = list(recording.video)
-        for start, path in zip(
-            range(0, len(pictures), frames // 2), paths[first :: len(recordings)]
-        ):
+        pictures, own = list(recording.video), paths[first :: len(recordings)]
+        for start, path in zip(range(0, len(pictures), frames // 2), own):
             write_video(path, pictures[start : start + frames])
     return paths
 

@@ -166,7 +166,7 @@ def _village(rng: np.random.Generator, wall: float) -> list[Panel]:
     """A row of houses with tiled roofs, with trees in the gaps. Far panels come first."""
     sides, fronts, trees, x = [], [], [], rng.uniform(-20, -16)
     while x < 16:
-        width, height = rng.uniform(4.2, 7.5), rng.choice([2.9, 3.2, 5.5])
+        width, height = rng.uniform(4.2, 7.5), float(rng.choice([2.9, 3.2, 5.5]))
         y, plaster, gap = wall + rng.uniform(0, 0.8), pick(rng, PLASTERS), rng.uniform(0.3, 3)
         gable = _tint(_facade(rng, 4, height, plaster), 0.72)
         sides += [(gable, (end, y, height), (0, 4, 0), (0, 0, -height)) for end in (x, x + width)]
