@@ -1,4 +1,4 @@
-// What a narrow screen needs and CSS cannot do. book.css has the classes that are set here.
+// What the pages need and CSS cannot do. book.css has the classes that are set here.
 (() => {
   const LEAST_CLIP_HEIGHT = 140;
   const all = (selector) => document.querySelectorAll(`article.bd-article ${selector}`);
@@ -73,12 +73,22 @@
     });
   }
 
+  /** The theme puts the sidebar where it last was, which need not show the page that is open. */
+  function showInSidebar(link) {
+    const sidebar = link.closest(".bd-sidebar");
+    const [inner, outer] = [link.getBoundingClientRect(), sidebar.getBoundingClientRect()];
+    if (inner.top < Math.max(outer.top, 0) || inner.bottom > Math.min(outer.bottom, innerHeight)) {
+      sidebar.scrollTop += inner.top - outer.top - sidebar.clientHeight / 3;
+    }
+  }
+
   addEventListener("DOMContentLoaded", () => {
     all("table:has(> thead)").forEach(fitTable);
     all("figure.clip video").forEach(fitClip);
     all("img:not(a img)").forEach(openOnTap);
   });
   addEventListener("load", async () => {
+    document.querySelectorAll(".bd-sidebar a.current").forEach(showInSidebar);
     await window.MathJax?.startup?.promise;
     all("mjx-math").forEach(fitEquation);
   });

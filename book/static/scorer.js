@@ -13,3 +13,10 @@ var Scorer = {
   term: 5,
   partialTerm: 2,
 };
+
+// A query is spelt as the index is: with no accents, and with one spelling of "licence".
+if (typeof Search !== "undefined") {
+  const query = Search.query;
+  Search.query = (text) =>
+    query(text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").replace(/(licen)s/gi, "$1c"));
+}

@@ -37,7 +37,7 @@ async () => {
   };
   const faint = (theme) => {
     root.dataset.theme = theme;
-    const texts = ":is(figcaption, .caption-text, .results-title, .results :is(td, th), .slider label)";
+    const texts = ":is(figcaption, .caption-text, .results-title, .results :is(td, th), .slider label, .quiz :is(summary, p))";
     return all(texts).filter((e) => contrast(e) < 4.5);
   };
 
@@ -51,6 +51,8 @@ async () => {
     "raw equation": all(".math").filter((e) => !e.querySelector("mjx-container")),
     "bad equation": all(":is(mjx-merror, [data-mjx-error])"),
     "cut equation": all("mjx-math").filter((e) => sticksOut(e, e.closest("div"))),
+    "cut output": all(".cell_output pre").filter((e) => e.scrollWidth > e.clientWidth + 1 || sticksOut(e, root)),
+    "cut question": all(".quiz :is(summary, p)").filter((e) => sticksOut(e, root)),
     "score far from its name": all("tbody tr > *").filter((e) =>
       sticksOut(e, e.closest("table").parentElement)),
     "faint caption, dark": faint("dark"),

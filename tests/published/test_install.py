@@ -4,9 +4,11 @@ import csv
 import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
+from leaks import secrets_in
 from motionbook.support.storage import PROJECT
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -32,6 +34,37 @@ def test_an_installed_copy_runs_its_own_notebooks(source, only, tmp_path):
     assert "Leaving out weizmann4" in done.stderr
     # Only an installed copy writes to the current folder; the checkout writes to itself.
     rows = list(
-        csv.DictReader((tmp_path / "_build/results/results.csv").read_text("utf-8").splitlines())
+        csv.DictReader(
+            (tmp_path / "_build/results/results.csv").read_text("utf-8-sig").splitlines()
+        )
     )
     assert ("circle-dances", "dt-sum") in {(row["dataset"], row["method"]) for row in rows}
+
+
+def test_a_wheel_hands_out_copies_and_holds_no_solution(tmp_path):
+    subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, PROJECT], check=True)
+    with zipfile.ZipFile(*tmp_path.glob("*.whl")) as wheel:
+        wheel.extractall(tmp_path / "site")
+    bundle = tmp_path / "site/motionbook/bundle"
+    assert secrets_in(tmp_path.glob("site/**/*.*")) == []
+    assert {path.relative_to(bundle) for path in bundle.glob("notebooks/**/*.ipynb")} == {
+        path.relative_to(PROJECT)
+        for path in PROJECT.glob("notebooks/**/*.ipynb")
+        if ".ipynb_checkpoints" not in path.parts
+    }
+
+    def assignments(*words, library=tmp_path / "site"):
+        command = [sys.executable, "-m", "motionbook", "assignments", *words]
+        env = os.environ | {"PYTHONPATH": str(library)}
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+
+    assignments("installed")
+    assignments("cloned", library=PROJECT / "lib")
+    installed, cloned = (
+        {file.name: file.read_bytes() for file in (tmp_path / name).iterdir()}
+        for name in ("installed", "cloned")
+    )
+    assert installed == cloned != {}
+    refused = assignments("course", "--course")
+    assert (refused.returncode, (tmp_path / "course").exists()) == (1, False)
+    assert "clone the repository" in refused.stderr

@@ -1,6 +1,5 @@
 """Open the book that `make book` left in ``_build/html``, in Chromium, with no network."""
 
-import html
 import json
 import re
 import shutil
@@ -14,12 +13,15 @@ import nbformat
 import pytest
 from playwright.sync_api import sync_playwright
 
-from motionbook.runner.assignments import ASSIGNMENTS
+from leaks import secrets_in
+from motionbook.datasets.registry import DATASETS
+from motionbook.runner.quizzes import read_quiz
 from motionbook.support.storage import PROJECT, cache_dir, data_dir
 
 HTML = PROJECT / "_build" / "html"
 TOC = (PROJECT / "_toc.yml").read_text("utf-8")
 PAGES = re.findall(r"(?:file|root): (\S+)", TOC)
+PAGES += [f"notebooks/studies/{p.stem}" for p in sorted(PROJECT.glob("notebooks/studies/*.ipynb"))]
 
 FAULTS = Path(__file__).with_name("faults.js").read_text("utf-8")
 SLIDERS = [
@@ -28,6 +30,7 @@ SLIDERS = [
     if HTML.is_dir() and 'class="slider"' in (HTML / f"{name}.html").read_text("utf-8")
 ]
 BAG_OF_WORDS = "notebooks/dance/bag-of-words"
+CREDITS = "notebooks/reference/credits"
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +90,7 @@ def test_a_page_is_whole(browser, name):
     ("damage", "fault"),
     [
         ("mjx-math { font-size: 900% !important }", "cut equation"),
+        (".cell_output pre { text-wrap: nowrap !important; zoom: 3 }", "cut output"),
         (".results td { min-width: 400px }", "score far from its name"),
         ("html[data-theme=dark] figcaption * { color: #444 !important }", "faint caption, dark"),
         ("html[data-theme=light] figcaption * { color: #999 !important }", "faint caption, light"),
@@ -139,6 +143,65 @@ def test_a_tap_opens_a_figure_and_a_solution(browser):
         assert "toggle-hidden" not in solution.get_attribute("class")
 
 
+def test_a_question_is_answered_from_the_keyboard_or_by_a_tap(browser):
+    with opened(browser, BAG_OF_WORDS) as page:
+        question = page.locator("#check-yourself .quiz").first
+        choices, reasons = question.locator("summary"), question.locator("details p:visible")
+        assert reasons.count() == 0
+        assert min(choice.bounding_box()["height"] for choice in choices.all()) >= 44
+        choices.first.focus()
+        verdicts = []
+        for _ in choices.all():
+            page.keyboard.press("Enter")
+            verdicts.append(reasons.inner_text().split()[0])  # and one reason at a time
+            page.keyboard.press("Tab")
+        assert sorted(verdicts) == ["No."] * (len(verdicts) - 1) + ["Right."]
+        question.locator(".right summary").click()
+        assert reasons.count() == (verdicts[-1] != "Right.")
+
+
+def test_every_quiz_is_on_its_page():
+    quizzes = list(PROJECT.glob("book/quizzes/*/*.toml"))
+    assert quizzes
+    for quiz in quizzes:
+        text = (HTML / "notebooks" / quiz.parent.name / f"{quiz.stem}.html").read_text("utf-8")
+        assert text.count('class="quiz"') == len(read_quiz(quiz))
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_sidebar_shows_the_page_that_is_open(browser, width):
+    """Also after a page that left it scrolled to another place."""
+    with opened(browser, PAGES[0]) as page:
+        page.set_viewport_size({"width": width, "height": 700})
+        for name in (PAGES[1], "book/glossary", PAGES[2]):
+            page.goto((HTML / f"{name}.html").as_uri())
+            page.wait_for_function(
+                """() => {
+                    const link = document.querySelector(".bd-sidebar a.current");
+                    const box = link.getBoundingClientRect();
+                    return box.height && box.top >= 0 && box.bottom <= innerHeight;
+                }""",
+                timeout=10_000,
+            )
+
+
+def test_an_assignment_says_how_to_start_and_its_download_keeps_its_links(browser):
+    with opened(browser, "notebooks/assignments/1-flow") as page:
+        how = page.locator(".admonition", has_text="How to start")
+        assert "--only 1-flow" in how.inner_text()
+        link = how.locator("a[download]").evaluate("(a) => a.href")
+    file = Path(url2pathname(urlsplit(link).path))
+    title, install, *_ = nbformat.read(file, as_version=4).cells
+    assert "foundations/optical-flow" in title.source
+    assert "%pip install" in install.source
+
+
+def test_each_credit_has_an_anchor_and_repositories_are_linked():
+    text = (HTML / f"{CREDITS}.html").read_text("utf-8")
+    assert [name for name in DATASETS if f'id="credit-{name}"' not in text] == []
+    assert 'href="https://github.com/erickrex/bachata-buddy"' in text
+
+
 def test_source_code_is_shown_in_whole_lines(browser):
     with opened(browser, "_modules/motionbook/flow") as page:
         assert page.locator("article pre").evaluate("(e) => e.scrollWidth <= e.clientWidth")
@@ -146,18 +209,31 @@ def test_source_code_is_shown_in_whole_lines(browser):
 
 @pytest.mark.parametrize(
     ("words", "chapter"),
-    [("chi-squared", BAG_OF_WORDS), ("optical flow", "notebooks/foundations/optical-flow")],
+    [
+        ("chi-squared", BAG_OF_WORDS),
+        ("optical flow", "notebooks/foundations/optical-flow"),
+        ("k-means", f"{BAG_OF_WORDS}.html#"),
+        ("p-value", "notebooks/foundations/honest-evaluation.html#"),
+        ("Lucas-Kanade", "notebooks/foundations/optical-flow.html#"),
+        ("licence", CREDITS),
+        ("License", CREDITS),
+        ("Schüldt", CREDITS),
+        ("schuldt", CREDITS),
+    ],
 )
-def test_the_search_puts_chapters_first(browser, words, chapter):
+def test_the_search_puts_the_page_that_teaches_first(browser, words, chapter):
     with opened(browser, "search", f"?q={words}") as page:
         page.get_by_text("Search finished").wait_for()
         found = page.eval_on_selector_all("ul.search a", "found => found.map((a) => a.href)")
-    assert any(chapter in link for link in found[:5])
+    assert chapter in found[0]
     is_api = ["/book/api/" in link for link in found if re.search("/(api|notebooks)/", link)]
     assert is_api == sorted(is_api)
 
 
 def test_a_downloaded_notebook_shows_no_markup():
+    chapters = "".join(path.read_text("utf-8") for path in PROJECT.glob("notebooks/*/*.ipynb"))
+    labels = "|".join(re.findall(r"\{eq\}`([\w-]+)`", chapters))
+    markup = rf"\{{[a-z:]+\}}`|(```|:::)\{{|\$\$ \(|\s\(({labels})\)|\)=\n"
     downloads = sorted(HTML.glob("_sources/**/*.ipynb"))
     assert len(downloads) == sum(name.startswith("notebooks/") for name in PAGES)
     for file in downloads:
@@ -166,36 +242,12 @@ def test_a_downloaded_notebook_shows_no_markup():
                 each.get("data", {}).get("text/markdown", "") for each in cell.get("outputs", [])
             ]
             prose.append(cell.source if cell.cell_type == "markdown" else "")
-            assert not re.search(r"\{[a-z:]+\}`|(```|:::)\{|\$\$ \(", "\n".join(prose)), file
-
-
-def secrets_in(text):
-    """The long lines of solutions that are in this text, whatever its spacing and quoting."""
-
-    def bare(text):
-        return re.sub(r"\\n|\\u\w{4}|[\W_]", "", text)
-
-    cells = [
-        cell
-        for path in ASSIGNMENTS.glob("*.ipynb")
-        for cell in nbformat.read(path, as_version=4).cells
-    ]
-    hidden = [cell for cell in cells if "solution" in cell.metadata.get("tags", [])]
-    given = bare("".join(cell.source for cell in cells if cell not in hidden))
-    lines = {
-        bare(line) for cell in hidden for line in cell.source.splitlines() if "import" not in line
-    }
-    text = bare(text)
-    return [line for line in lines if len(line) > 30 and line not in given and line in text]
+            assert not re.search(markup, "\n".join(prose)), file
 
 
 def test_no_solution_is_published():
-    assert secrets_in((ASSIGNMENTS / "1-flow.ipynb").read_text("utf-8"))
-    files = [f for f in HTML.rglob("*") if f.suffix in (".html", ".ipynb", ".md", ".txt")]
-    assert HTML / "_sources/notebooks/assignments/1-flow.ipynb" in files
-    texts = (re.sub(r"[\w+/=]{200,}", "", file.read_text("utf-8")) for file in files)
-    tags = re.compile(r"</?(span|p|code|em|li)\b[^>]*>")
-    assert secrets_in("".join(html.unescape(tags.sub("", text)) for text in texts)) == []
+    assert (HTML / "_sources/notebooks/assignments/1-flow.ipynb").exists()
+    assert secrets_in(HTML.rglob("*")) == []
 
     index = json.loads((HTML / "searchindex.js").read_text("utf-8").partition("(")[2][:-1])
     page = index["docnames"].index("notebooks/assignments/1-flow")

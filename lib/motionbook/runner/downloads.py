@@ -1,7 +1,9 @@
 """Notebooks for readers to open in Jupyter, which does not know the book's MyST markup."""
 
+import posixpath
 import re
 from functools import cache
+from urllib.parse import urljoin
 
 import nbformat
 import pybtex.database
@@ -14,44 +16,81 @@ _DIRECTIVE = re.compile(
     r"(?::[\w-]+:.*\n)*(?P<body>(?s:.*?))^(?P=fence)$",
     re.MULTILINE,
 )
+_TARGET = re.compile(r"^\(([\w-]+)\)=$", re.MULTILINE)
 _LABELLED_EQUATION = re.compile(r"\$\$ +\(([\w:-]+)\)$", re.MULTILINE)
-_LINK_TO_A_PAGE = re.compile(r"\[([^\[\]]*)\]\((?!https?:)([^()\s]+)\.(?:ipynb|md)(?:#[\w-]*)?\)")
+_LINK_TO_A_PAGE = re.compile(
+    r"\[(?P<text>[^\[\]]*)\]"
+    r"\((?!https?:)(?P<page>[^()\s]+)(?P<suffix>\.ipynb|\.md)(?P<anchor>#[\w-]*|)\)"
+)
+_INSTALL = """\
+import importlib.util
+
+repository = "{}"  # where the book is kept, such as https://github.com/OWNER/NAME
+if importlib.util.find_spec("motionbook") is None:  # as on Colab
+    assert repository, "motionbook is not installed. Give its repository's address above."
+    %pip install --quiet git+{{repository}}"""
 
 
-def for_jupyter(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """A copy whose prose, written or computed, is plain Markdown, with figures' captions in it."""
+def install_cell(repository: str) -> nbformat.NotebookNode:
+    """A cell that installs the package where it is missing, as on Colab. Pages do not show it."""
+    source, hidden = _INSTALL.format(repository), {"tags": ["remove-cell"]}
+    return nbformat.v4.new_code_cell(source, id="install", metadata=hidden)
+
+
+def published_folder(repository: str, folder: str) -> str:
+    """Where GitHub Pages serves a folder of the repository's book; nothing, with no repository."""
+    if not repository:
+        return ""
+    owner, name = repository.split("/")[-2:]
+    host = f"{owner.lower()}.github.io"
+    return "https://" + posixpath.join(host, "" if name.lower() == host else name, folder)
+
+
+def for_jupyter(notebook: nbformat.NotebookNode, links: str = "") -> nbformat.NotebookNode:
+    """A copy whose prose, written or computed, is plain Markdown, with figures' captions in it.
+
+    Links to other pages start from `links`: a folder of notebooks, or a published folder.
+    """
     copy = nbformat.from_dict(notebook)
-    prose = "\n".join(cell.source for cell in copy.cells if cell.cell_type == "markdown")
-    equations = _LABELLED_EQUATION.findall(prose)
+    equations = _equations(copy)
     cells = []
     for cell in copy.cells:
         if cell.cell_type == "markdown":
-            cell.source = plain_markdown(cell.source, equations)
+            cell.source = plain_markdown(cell.source, equations, links)
         for data in (output.get("data", {}) for output in cell.get("outputs", [])):
             if "text/markdown" in data:
-                data["text/markdown"] = plain_markdown(data["text/markdown"], equations)
+                data["text/markdown"] = plain_markdown(data["text/markdown"], equations, links)
         if cell.source.strip():
             cells.append(cell)
         if caption := cell.metadata.get("mystnb", {}).get("figure", {}).get("caption"):
-            text = plain_markdown(caption, equations)
+            text = plain_markdown(caption, equations, links)
             cells.append(nbformat.v4.new_markdown_cell(text, id=f"{cell.id}-caption"))
     copy.cells = cells
     return copy
 
 
-def plain_markdown(myst: str, equations: list[str]) -> str:
+def plain_markdown(myst: str, equations: list[str], links: str = "") -> str:
     """MyST as Markdown. `equations` are the notebook's labels, which are numbered in that order."""
     numbers = {label: str(number) for number, label in enumerate(equations, 1)}
-    text = _DIRECTIVE.sub(_directive, myst)
+    text = _TARGET.sub(r'<a id="\1"></a>', _DIRECTIVE.sub(_directive, myst))
     text = _LABELLED_EQUATION.sub(lambda m: rf"\tag{{{numbers.get(m[1], m[1])}}}$$", text)
     text = _ROLE.sub(lambda m: _role(m[1], m[2], numbers), text)
-    return _LINK_TO_A_PAGE.sub(lambda m: f"*{m[1] or m[2].rpartition('/')[2]}*", text)
+    return _LINK_TO_A_PAGE.sub(lambda m: _link(m, links), text)
+
+
+def _link(found: re.Match[str], start: str) -> str:
+    text = found["text"] or posixpath.basename(found["page"])
+    if not start:
+        return f"*{text}*"
+    if start.startswith("https://"):
+        return f"[{text}]({urljoin(f'{start}/', found['page'])}.html{found['anchor']})"
+    return f"[{text}]({posixpath.normpath(posixpath.join(start, found['page']))}{found['suffix']})"
 
 
 def _directive(found: re.Match[str]) -> str:
     name, argument = found["name"].removesuffix("-start"), found["argument"].strip()
     body = _DIRECTIVE.sub(_directive, found["body"]).strip()
-    if name.endswith("-end"):
+    if name.endswith("-end") or name == "index":
         return ""
     if name == "math":
         return f"$$\n{body}\n$$"
@@ -68,11 +107,28 @@ def _role(name: str, content: str, numbers: dict[str, str]) -> str:
             return ", ".join(f"{authors} ({year})" for authors, year in works)
         return "({})".format("; ".join(f"{authors}, {year}" for authors, year in works))
     if name == "eq":
-        return f"({numbers.get(content, content)})"
+        return f"({numbers[content]})" if content in numbers else _elsewhere().get(content, content)
     shown = re.sub(r"\s*<[^<>]+>$", "", content)
     if name in ("term", "ref", "numref", "doc"):
         return shown
     return f"`{shown.rpartition('.')[2] if shown.startswith('~') else shown}`"
+
+
+def _equations(notebook: nbformat.NotebookNode) -> list[str]:
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    return _LABELLED_EQUATION.findall(prose)
+
+
+@cache
+def _elsewhere() -> dict[str, str]:
+    """How one chapter names each equation of the others."""
+    names = {}
+    for path in PROJECT.glob("notebooks/[!.]*/*.ipynb"):
+        chapter = nbformat.read(path, as_version=4)
+        for number, label in enumerate(_equations(chapter), 1):
+            title = chapter.cells[0].source.partition("\n")[0].lstrip("# ")
+            names[label] = f"({number}) of [{title}](../{path.parent.name}/{path.name})"
+    return names
 
 
 def _authors_and_year(key: str) -> tuple[str, str]:

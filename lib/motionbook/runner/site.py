@@ -1,9 +1,9 @@
-"""The book's Sphinx extension: no solutions, plain downloads, a search of prose, and references.
+"""The book's Sphinx extension: questions, no solutions, plain downloads, search and references.
 
 ``_config.yml`` names it, so it also serves a plain ``jupyter-book build``.
 """
 
-import re
+import posixpath
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +11,27 @@ import nbformat
 from pybtex.plugin import register_plugin
 from pybtex.style.formatting import plain
 from sphinx.application import Sphinx
-from sphinx.search.en import SearchEnglish
 
-from motionbook.runner.assignments import students_copy
-from motionbook.runner.downloads import for_jupyter
+from motionbook.runner.assignments import PAGES, standing_alone
+from motionbook.runner.downloads import for_jupyter, published_folder
+from motionbook.runner.indexing import ProseSearch, index_what_is_taught
+from motionbook.runner.quizzes import quiz_markdown, read_quiz
+from motionbook.runner.solutions import students_copy
 from motionbook.support.storage import write_text
 
-ASSIGNMENT_PAGES = "notebooks/assignments/"
-_IMPORT = re.compile(r"^(from \S+ import (\([^)]*\)|.*)|import \S+( as \w+)?)$", re.MULTILINE)
+_HOW_TO_START = """\
+````{{admonition}} How to start
+[Install motionbook](../../book/manual/install.md), and then make your own copy and open it:
 
+```console
+motionbook assignments my-work --only {name}
+jupyter lab
+```
 
-class ProseSearch(SearchEnglish):
-    """Index no import, and index a symbol by the words that a reader would type."""
-
-    def split(self, input: str) -> list[str]:
-        return super().split(re.sub(r"\\chi\^2|χ²", " chi squared ", _IMPORT.sub("", input)))
+Or <a href="../../_sources/{page}.ipynb" download>download the notebook</a>, for Jupyter or Colab.
+If your lecturer has handed out a copy, use that. Before you hand it in, restart the kernel, run
+every cell and save, and keep the file's name.
+````"""
 
 
 class ByAuthor(plain.Style):
@@ -34,10 +40,31 @@ class ByAuthor(plain.Style):
     default_name_style = "lastfirst"
 
 
-def hide_solutions(app: Sphinx, page: str, source: list[str]) -> None:
-    """Give Sphinx the student's copy, so that neither a page nor the search can hold a solution."""
-    if page.startswith(ASSIGNMENT_PAGES):
-        source[0] = nbformat.writes(students_copy(nbformat.reads(source[0], as_version=4)))
+def prepare_page(app: Sphinx, page: str, source: list[str]) -> None:
+    """Give Sphinx a chapter with its questions, and an assignment without its solutions.
+
+    So neither a page nor the search can hold a solution.
+    """
+    if Path(app.env.doc2path(page)).suffix == ".ipynb":
+        notebook = _for_readers(app, page, source[0])
+        if page.startswith(PAGES):
+            how = _HOW_TO_START.format(name=posixpath.basename(page), page=page)
+            notebook.cells.insert(1, nbformat.v4.new_markdown_cell(how))
+        if _quiz_file(app, page).exists():
+            app.env.note_dependency(str(_quiz_file(app, page)))
+        source[0] = nbformat.writes(notebook)
+
+
+def _for_readers(app: Sphinx, page: str, text: str) -> nbformat.NotebookNode:
+    notebook = nbformat.reads(text, as_version=4)
+    if _quiz_file(app, page).exists():
+        questions = quiz_markdown(read_quiz(_quiz_file(app, page)))
+        notebook.cells.append(nbformat.v4.new_markdown_cell(questions, id="check-yourself"))
+    return students_copy(notebook) if page.startswith(PAGES) else notebook
+
+
+def _quiz_file(app: Sphinx, page: str) -> Path:
+    return Path(app.srcdir, "book", "quizzes", f"{page.removeprefix('notebooks/')}.toml")
 
 
 def copy_no_sources(app: Sphinx) -> None:
@@ -52,10 +79,14 @@ def write_download(app: Sphinx, page: str, template: str, context: dict[str, Any
     source = Path(app.env.doc2path(page))
     text = source.read_text("utf-8")
     if source.suffix == ".ipynb":
-        notebook = nbformat.reads(text, as_version=4)
-        if page.startswith(ASSIGNMENT_PAGES):
-            notebook = students_copy(notebook)
-        text = nbformat.writes(for_jupyter(notebook))
+        notebook = _for_readers(app, page, text)
+        repository = app.config.html_theme_options.get("repository_url", "")
+        if page.startswith(PAGES):
+            notebook = standing_alone(notebook, repository)
+        else:
+            links = published_folder(repository, posixpath.dirname(page))
+            notebook = for_jupyter(notebook, links or ".")
+        text = nbformat.writes(notebook)
     write_text(Path(app.outdir, "_sources", context["sourcename"]), text)
 
 
@@ -76,7 +107,8 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_search_language(ProseSearch)
     app.connect("builder-inited", copy_no_sources)
     app.connect("builder-inited", find_scorer)
-    app.connect("source-read", hide_solutions)
+    app.connect("source-read", prepare_page)
+    app.connect("doctree-resolved", index_what_is_taught)
     app.connect("html-page-context", write_download)
     app.connect("html-page-context", drop_thebe)
     return {"parallel_read_safe": True}
