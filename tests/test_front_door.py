@@ -20,8 +20,6 @@ import motionbook as mb
 from encoding import encode, swinging
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.classifier import class_scores, fit_classifier
-from motionbook.methods.meanings import meanings
-from motionbook.methods.registry import METHODS, make_method
 
 CLASSIFIERS = [
     LogisticRegression(),
@@ -135,7 +133,7 @@ def test_a_method_that_cannot_work_gets_a_plain_error(function, classifier, mess
 
 
 def test_what_cannot_be_saved_is_refused_before_any_work(swings, cache):
-    classifier = make_pipeline(FunctionTransformer(lambda X: X), SVC())
+    classifier = make_pipeline(FunctionTransformer(lambda X: X, lambda X: X), SVC())
     with pytest.raises(InputError, match="never names code"):
         mb.train(swings, mb.method(spreads, classifier))
     assert not cache.exists()
@@ -145,11 +143,11 @@ def test_what_cannot_be_saved_is_refused_before_any_work(swings, cache):
 def test_a_model_that_names_code_is_not_loaded(swings, tmp_path):
     import skops.io
 
-    from motionbook.models.serialisation import STOCK, unpack_estimator
+    from motionbook.models.serialisation import unpack_objects
 
     content = skops.io.dumps(make_pipeline(FunctionTransformer(subprocess.run), SVC()))
     with pytest.raises(InputError, match=r"holds subprocess\.run"):
-        unpack_estimator(SVC(), {STOCK: content})
+        unpack_objects(SVC(), content)
 
 
 def test_an_edit_to_anything_that_a_function_uses_is_seen(swings, tmp_path):
@@ -192,9 +190,13 @@ def test_a_model_of_ones_own_method_needs_that_method(own, swings, tmp_path, mot
     status, _, err = motionbook("predict", model, clip)
     assert (status, "--method FILE.py:NAME" in err) == (1, True)
     status, out, err = motionbook("predict", model, clip, "--method", own)
-    assert (status, out.split("\t")[1], err) == (0, "up down", "")
+    assert (status, out.split("\t")[1], "has changed" in err) == (0, "up down", False)
     with pytest.raises(InputError, match="was not trained with"):
         mb.load(model, mb.method(np.mean, LogisticRegression()))
+
+
+def named(array, members):
+    return next(name for name in members if name.endswith(f"{array}.npy"))
 
 
 def rewritten(model, change):
@@ -211,8 +213,10 @@ def rewritten(model, change):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda about, members: members.pop("weights_.npy"),
-        lambda about, members: members.update({"weights_.npy": members["offsets_.npy"]}),
+        lambda about, members: members.pop(named("weights_", members)),
+        lambda about, members: members.update(
+            {named("weights_", members): members[named("offsets_", members)]}
+        ),
         lambda about, members: about.update(method="streaklines"),
         lambda about, members: about.update(method="os:system"),
         lambda about, members: members.update({"more_.npy": bytes(2**24)}),
@@ -249,14 +253,6 @@ def test_only_results_on_the_same_recordings_are_compared():
     with pytest.raises(InputError, match="same recordings"):
         mb.compare(first, second)
     assert list(mb.compare(first, first)["p"]) == [1]
-
-
-@pytest.mark.parametrize("name", METHODS)
-def test_every_method_and_setting_is_explained(name):
-    assert METHODS[name].suits
-    assert [
-        key for key, meaning in meanings(make_method(name, "quick")).items() if not meaning
-    ] == []
 
 
 def test_the_package_and_its_help_import_nothing_slow():

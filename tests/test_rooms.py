@@ -6,26 +6,26 @@ import motionbook as mb
 PLUMBING = {"errors", "profiles", "support"}
 STEPS = {"flow", "farneback", "median", "dance", "gait"}
 SCORING = {"video", "methods", "datasets", "benchmark"}
-DOOR = {"api", "densetrack"}
+DOOR = {"api", "recordings", "densetrack"}
 #: What each room may import, beside itself and, but for the algorithms, the plumbing.
 MAY_IMPORT = {room: set() for room in PLUMBING} | {
     "flow": {"farneback", "median", "errors"},
     "farneback": {"support"},
     "median": {"support"},
     "dance": {"flow", "errors", "support"},
-    "gait": {"errors"},
+    "gait": {"errors", "support"},
     "video": set(),
     "synthetic": set(),
     "methods": STEPS | {"video"},
     "datasets": {"synthetic", "video"},
     "benchmark": SCORING,
     "models": SCORING | {"dance"},
-    "studies": STEPS | SCORING | DOOR | {"models", "synthetic"},
-    "speed": STEPS | SCORING | DOOR | {"models", "synthetic", "studies"},
+    "speed": STEPS | SCORING | DOOR | {"models", "synthetic"},
     "runner": SCORING | {"plots"},
     "plots": STEPS | SCORING | {"models", "synthetic"},
     "densetrack": {"dance", "video"},
     "api": SCORING | DOOR | {"models", "plots"},
+    "recordings": SCORING | DOOR | {"models", "plots"},
     "cli": SCORING | DOOR | {"models", "speed", "runner", "plots"},
 }
 

@@ -13,9 +13,13 @@ from motionbook.dance.segments import best_path, runs
 from motionbook.errors import InputError
 from motionbook.models.rejection import Threshold, distance_ratio
 from motionbook.models.timeline import Segment
-from motionbook.studies.films import seconds_right
 
 STILL = [next(swinging("down"))] * 150
+
+
+def seconds_right(ours, true):
+    pairs = ((a, b) for a in ours for b in true if a.label == b.label)
+    return sum(max(min(a.end, b.end) - max(a.start, b.start), 0) for a, b in pairs)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -92,7 +96,7 @@ def test_a_timeline_is_written_as_json_a_table_and_subtitles(folder, tmp_path, m
     command = ("predict", tmp_path / "m.model", folder / "film.mp4", "--timeline")
     status, out, _ = motionbook(*command, "--json", "-o", tmp_path / "film.csv")
     [answer] = json.loads(out)
-    rows = list(csv.DictReader((tmp_path / "film.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "film.csv").read_text("utf-8-sig").splitlines()))
     assert status == 0
     assert [(float(row["start"]), row["label"] or None) for row in rows] == [
         (segment["start"], segment["label"]) for segment in answer["segments"]
@@ -100,6 +104,14 @@ def test_a_timeline_is_written_as_json_a_table_and_subtitles(folder, tmp_path, m
     motionbook(*command, "-o", tmp_path / "film.vtt")
     assert (tmp_path / "film.vtt").read_text().count(" --> ") == len(rows) >= 3
     assert "one film" in motionbook(*command[:-1], "-o", tmp_path / "other.vtt")[2]
+
+
+def test_a_film_that_was_read_is_not_decoded_again(folder, swings, cache, monkeypatch):
+    first, second = (mb.train(folder / "swings", "dt-sum", seed=seed) for seed in (0, 1))
+    answer = first.predict(folder / "film.mp4", timeline=True)
+    monkeypatch.setattr("motionbook.models.pieces.conform", None)
+    assert first.predict(folder / "film.mp4", timeline=True) == answer
+    assert second.predict(folder / "film.mp4", timeline=True).ranking != answer.ranking
 
 
 def test_a_gait_model_has_no_timeline(folder):
@@ -111,6 +123,7 @@ def test_a_gait_model_has_no_timeline(folder):
 def test_a_stranger_is_unknown_and_that_is_no_error(method, folder, tmp_path, motionbook):
     _, _, err = motionbook("train", folder / "swings", "--method", method, "-o", tmp_path / "m")
     assert "On held-out folds it names 100% (20/20" in err
+    assert "largest class gets 50%" in err and "The control single-frame" in err
     flicker = (np.dstack([texture(64, 96, seed)] * 3) for seed in range(100))
     clips = encode(tmp_path / "flicker.mp4", flicker), folder / "swings/down/3.mp4"
     status, out, _ = motionbook("predict", tmp_path / "m", *clips, "--json")
@@ -124,6 +137,7 @@ def test_train_says_when_it_is_near_chance_or_has_too_little(swings, tmp_path, m
     _, _, err = motionbook("train", swings, "--method", "single-frame", "-o", tmp_path / "m")
     assert "near chance" in err
     assert "too little data to set a threshold" in err
+    assert "no threshold" in mb.load(tmp_path / "m").predict(swings / "up down/take 1.MOV").remark
 
 
 def test_real_strangers_are_turned_away(real_data, tmp_path):

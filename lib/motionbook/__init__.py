@@ -1,23 +1,40 @@
 """Classical recognition of human motion in video: the algorithms behind the book.
 
-The six functions of :mod:`motionbook.api` are here too. They load on first use, so that importing
-the package is quick.
+The functions of :mod:`motionbook.api` and :mod:`motionbook.recordings` are here too. They load on
+first use, so that importing the package is quick.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from motionbook.api import compare, evaluate, features, load, method, train
+    from motionbook.api import (
+        cluster,
+        compare,
+        evaluate,
+        features,
+        fuse,
+        method,
+        report,
+        results,
+        settings,
+        train,
+    )
+    from motionbook.recordings import extract, inspect, load, predict
 
-__version__ = "0.2.0"
-__all__ = ["compare", "evaluate", "features", "load", "method", "train"]
+__version__ = "0.3.0"
+__all__ = [
+    "cluster", "compare", "evaluate", "extract", "features", "fuse", "inspect", "load", "method",
+    "predict", "report", "results", "settings", "train",
+]  # fmt: skip
+_ON_RECORDINGS = ("extract", "inspect", "load", "predict")
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("motionbook.api"), name)
+    home = "recordings" if name in _ON_RECORDINGS else "api"
+    return getattr(import_module(f"motionbook.{home}"), name)
 
 
 def __dir__() -> list[str]:

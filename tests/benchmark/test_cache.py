@@ -13,6 +13,7 @@ from motionbook import errors
 from motionbook.benchmark import cache as feature_cache
 from motionbook.benchmark.cache import extract_all, features_of
 from motionbook.errors import UnusableRecording, remark
+from motionbook.methods import Extractor
 from motionbook.support.storage import is_intact, sealed, write_text
 from motionbook.video.base import Frames
 from motionbook.video.read import open_video
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("cache")
 
 
 @dataclass(frozen=True)
-class Brightness:
+class Brightness(Extractor):
     gain: int = 1
 
     def __call__(self, video):
@@ -35,15 +36,15 @@ class Brightness:
 
 
 @dataclass(frozen=True)
-class Total:
+class Total(Extractor):
     def __call__(self, values):
         print("total")
         return values.sum(keepdims=True)
 
 
 @dataclass(frozen=True)
-class Both:
-    parts = (Brightness(), Brightness(2))
+class Both(Brightness):
+    parts = ((Brightness(),), (Brightness(2),))
 
     def join(self, video, first, second):
         return first + second
@@ -187,7 +188,9 @@ def test_an_edit_changes_the_fingerprints_of_just_what_imports_it(tmp_path):
     before = np.array(library.run(script).stdout.split())
     library.edit("dance/martin.py", "Subspace angles and", "Angles and")
     library.edit("dance/helmholtz.py", "count: int = 5", "count: int = 6")
-    library.edit("benchmark/evaluate.py", "make_folds(recordings", "make_folds(recordings[::-1]")
+    library.edit(
+        "benchmark/evaluate.py", "config.folds(recordings", "config.folds(recordings[::-1]"
+    )
     after = np.array(library.run(script).stdout.split())
     assert (after != before).tolist() == [True, False, False, True]
 

@@ -88,12 +88,13 @@ def test_validation_recordings_neither_train_nor_are_tested():
 
 def test_an_unusable_recording_is_an_error_and_test_data_teaches_nothing():
     class Watched(LinearSVM):
-        def learn(self, samples):
-            assert np.abs(samples).max() == 1
+        def remember(self, rows):
+            assert np.abs(rows).max() == 1
+            super().remember(rows)
 
     features = [np.array([1.0]), np.array([-1.0]), None, np.array([5.0]), np.array([7.0]), None]
     fold, method = Fold((0, 1, 2), (3, 4, 5)), Method((), Watched())
-    decisions, _ = score_fold(method, fold, features, "uvwxyz", "abaaba")
+    decisions = score_fold(method, fold, features, "uvwxyz", "abaaba").decisions
     assert [decision[:4] for decision in decisions] == [
         ("x", "a", "a", 1),
         ("y", "b", "a", 2),

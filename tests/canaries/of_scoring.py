@@ -42,7 +42,7 @@ def scoring_outputs():
     }
     for name, (views, fold, shuffle) in runs.items():
         method = Method((), NearestNeighbour(), views)
-        decisions, _ = score_fold(method, fold, features, names, labels, shuffle)
+        decisions = score_fold(method, fold, features, names, labels, shuffle).decisions
         yield name, exactly([decision[:4] for decision in decisions])
 
 

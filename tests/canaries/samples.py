@@ -7,7 +7,7 @@ import numpy as np
 
 from motionbook.dance import trajectories as columns
 from motionbook.dance.systems import identify
-from motionbook.methods.dancer import bundle
+from motionbook.methods.extractor import bundle
 
 
 def clustered(rng, kind, rows, width):

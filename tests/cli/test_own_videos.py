@@ -77,11 +77,11 @@ def test_a_larger_faster_turned_copy_gets_the_same_label(model, tmp_path):
     assert first.score == pytest.approx(second.score, abs=0.3)
 
 
-def test_format_1_still_opens_and_says_that_it_has_no_threshold(tmp_path, caplog):
+def test_format_1_still_opens_and_says_that_it_has_no_threshold(tmp_path):
     stored = mb.load(Path(__file__).parents[1] / "stored" / "model-format-1.zip")
     clips = [encode(tmp_path / f"{kind}.mp4", swinging(kind, 6)) for kind in ("across", "down")]
     assert [answer.label for answer in stored.predict_all(clips)] == ["across", "down"]
-    assert "has no threshold" in caplog.text
+    assert "has no threshold" in stored.predict(clips[0]).remark
 
 
 def test_a_model_with_a_pickle_or_a_newer_format_is_refused(model, swings, motionbook):
@@ -110,7 +110,7 @@ def test_bad_files_get_a_line_each_and_lose_no_work(method, swings, bad_files, m
     status, out, err = motionbook("predict", model, *bad_files, good, "--json")
     assert status == 1
     assert [answer["label"] for answer in json.loads(out)] == [None] * 5 + ["up down"]
-    assert len(err.splitlines()) == 5
+    assert len([line for line in err.splitlines() if "no threshold" not in line]) == 5
     for line, (path, cause) in zip(err.splitlines(), bad_files.items()):
         assert line.startswith(f"{path}: ")
         assert cause in line

@@ -10,7 +10,9 @@ from motionbook.dance import figure, fusion, placed_tracks, speeds
 from motionbook.dance.descriptors import describe_points
 from motionbook.dance.trajectories import LAST_FRAME, MEAN_X, MEAN_Y, PATH_LENGTH, SCALE
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.methods.dancer import PARTS, bundle
+from motionbook.methods.classifier import scores_and_similarity
+from motionbook.methods.extractor import bundle
+from motionbook.methods.figure_kernels import PARTS
 from motionbook.methods.registry import make_method
 from motionbook.video.base import Frames
 from motionbook.video.prescribed import StoredFrames
@@ -194,9 +196,9 @@ def samples():
 def test_two_clips_of_a_class_are_enough(samples, settings):
     model = make_method("dancer", "smoke", **settings).estimator.fit(samples[:4], list("aabb"))
     assert model.predict(samples[4:]).tolist() == ["a", "b"]
-    assert model.decision_function(samples[4:]).shape == (2, 2)
-    assert model.likeness(samples[:4]).argmax(axis=1).tolist() == [0, 1, 2, 3]
-    assert model.shares_.sum() == pytest.approx(1)
+    assert model.decision_function(samples[4:]).shape == (2,)
+    assert scores_and_similarity(model, samples[:4])[1].argmax(axis=1).tolist() == [0, 1, 2, 3]
+    assert model[-1].shares_.sum() == pytest.approx(1)
 
 
 def test_rhythm_takes_over_where_only_rhythm_tells_the_classes_apart(samples):
@@ -209,7 +211,7 @@ def test_rhythm_takes_over_where_only_rhythm_tells_the_classes_apart(samples):
 
     labels = np.arange(24) % 3
     model = make_method("dancer", "smoke").estimator.fit(list(map(clip, labels)), labels)
-    assert model.parts_[model.shares_.argmax()] == "rhythm"
+    assert PARTS[model[-1].shares_.argmax()] == "rhythm"
     assert model.predict(list(map(clip, labels))).tolist() == labels.tolist()
 
 
@@ -239,7 +241,7 @@ def test_joined_pieces_are_as_long_as_the_whole_and_keep_few_tracks(samples):
 
 def test_it_shares_the_trajectories_of_dt_sum_and_shows_each_part():
     [stage] = make_method("dancer", "smoke").stages
-    assert stage.parts[0] == make_method("dt-sum", "smoke").stages[0]
+    assert stage.parts[0] == make_method("dt-sum", "smoke").stages
     marks = {name for panel in stage.show(Frames(swaying())) for name in panel.lines}
     assert marks >= {"tracks", "box", "bands"}
 

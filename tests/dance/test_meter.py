@@ -79,14 +79,15 @@ def test_a_silent_clip_falls_back_to_motion(use):
     train, silent = [clip("hare", 0, 1), clip("heron", 0, 2)], clip("heron", 1, 2, heard=False)
     model, deaf = (estimator(use=u).fit(train, ["hare", "heron"]) for u in (use, "motion"))
     assert np.array_equal(model.decision_function([silent]), deaf.decision_function([silent]))
-    assert model.remark(train[0]) == ""
 
 
 def test_a_class_that_was_never_heard_is_not_ruled_out():
     train = [clip("hare", 0, 1), clip("heron", 0, 2, heard=False)]
     model = estimator().fit(train, ["hare", "heron"])
     assert list(model.predict([clip("hare", 1, 2)])) == ["heron"]
-    assert "training" in estimator().fit(train[1:], ["heron"]).remark(train[0])
+    with remarks_made() as remarks:
+        estimator().fit(train[1:] * 2, ["hare", "heron"]).predict(train[:1])
+    assert "training recordings were silent" in remarks[0]
 
 
 def test_the_extractor_hears_a_file_and_not_a_mute_one(tmp_path):

@@ -1,4 +1,4 @@
-"""What every dance method offers beside its score: refusals, pictures, joins and likeness."""
+"""What every dance method offers beside its score: refusals, pictures, joins and similarity."""
 
 from itertools import islice
 
@@ -13,6 +13,7 @@ from motionbook.errors import InputError, UnusableRecording
 from motionbook.flow import flow_pyramids
 from motionbook.methods import frames as shared
 from motionbook.methods import xclip
+from motionbook.methods.classifier import scores_and_similarity
 from motionbook.methods.registry import make_method
 from motionbook.video.base import Frames
 from motionbook.video.prescribed import StoredFrames
@@ -94,18 +95,18 @@ def test_an_absurd_setting_is_refused_before_any_work(name, setting, value):
 
 
 @pytest.mark.parametrize("name", METHODS)
-def test_every_verbatim_clip_gets_an_answer_and_is_most_like_itself(name):
+def test_every_benchmark_clip_gets_an_answer_and_is_most_like_itself(name):
     method = make_method(name, "smoke")
     clips = [moving(), moving(down=True, seed=1), moving(15, seed=2), still(15)]
     samples = [method.extract(StoredFrames(Frames(clip, fps=30))) for clip in clips]
     model = method.estimator.fit(samples, ["a", "b", "a", "b"])
     assert np.isfinite(model.decision_function(samples)).all()
-    likeness = model.likeness(samples[:2])
-    assert likeness.shape == (2, 4)
-    assert likeness.argmax(axis=1).tolist() == [0, 1]
+    _, similarity = scores_and_similarity(model, samples[:2])
+    assert similarity.shape == (2, 4)
+    assert similarity.argmax(axis=1).tolist() == [0, 1]
 
 
-def test_a_verbatim_clip_is_not_retimed():
+def test_a_benchmark_clip_is_not_retimed():
     frames = moving(30)
     assert np.array_equal(
         list(stage_of("dt-sum", fps=10).grey(StoredFrames(Frames(frames, fps=30)))), frames
@@ -159,7 +160,7 @@ def test_tracing_only_the_sampled_streaklines_changes_none():
 
 
 def test_rhythm_audio_builds_on_the_stage_of_rhythm():
-    assert stage_of("rhythm-audio", side=48).parts == (stage_of("rhythm", side=48),)
+    assert stage_of("rhythm-audio", side=48).parts == ((stage_of("rhythm", side=48),),)
 
 
 def test_only_a_long_film_is_read_twice_for_its_middle_frame(monkeypatch):

@@ -5,10 +5,9 @@ import pytest
 from scipy.stats import norm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from motionbook.benchmark.counting import equal_error_rate
 from motionbook.errors import InputError
 from motionbook.gait.classify import FisherCentroids, NearestNeighbour
-from motionbook.studies.gait_masks import f_measures
-from motionbook.studies.gait_studies import equal_error_rate
 
 
 def clusters(seed, each, features):
@@ -34,7 +33,7 @@ def test_shrinkage_rescues_lda_from_few_samples():
 @pytest.mark.parametrize("model", [FisherCentroids(), NearestNeighbour()])
 def test_one_sample_a_class_gives_a_finite_score_for_each(model):
     images = np.random.default_rng(0).random((2, 8, 6))
-    scores = model.fit(images, ["b", "a"]).decision_function(images)
+    scores = model.fit(images, ["b", "a"]).scores_and_similarity(images)[0]
     assert scores.shape == (2, 2) and np.isfinite(scores).all()
     assert list(model.predict(images)) == ["b", "a"]
 
@@ -49,8 +48,3 @@ def test_equal_error_rate_of_two_gaussians():
     scores = np.random.default_rng(0).normal(2 * genuine)
     assert equal_error_rate(genuine, scores) == pytest.approx(norm.cdf(-1), abs=0.01)
     assert equal_error_rate(genuine, 1.0 * genuine) == 0
-
-
-def test_f_measures_skip_unscored_pixels():
-    truth, found = np.array([[0, 50, 50, 255, 170]]), np.array([[255, 50, 0, 255, 50]])
-    assert f_measures([found], [truth]) == {"foreground": 0.667, "shadow": 0.667, "body": 0.667}

@@ -7,17 +7,17 @@ import cv2
 import numpy as np
 import pytest
 
+from motionbook.benchmark.cache import features_of
 from motionbook.datasets import casia_a, cdnet_bus_station, kth_walking, shadow_walks
 from motionbook.errors import InputError, UnusableRecording, remarks_made
 from motionbook.gait.cycles import end_cycles
+from motionbook.gait.overlap import overlap
 from motionbook.gait.passes import longest_pass
-from motionbook.gait.silhouette import unpack
+from motionbook.gait.silhouette import Silhouette, unpack
 from motionbook.gait.split import feet_line, split_any_way, split_below, split_by_shade
 from motionbook.methods.gait import NORMALISATIONS, ShadowEnergy
 from motionbook.methods.registry import METHODS, make_method
 from motionbook.models.model import Model
-from motionbook.studies.gait_masks import overlap, silhouettes_of, true_shadows
-from motionbook.studies.gait_studies import enrol_and_probe
 from motionbook.video.base import Frames
 
 GAIT = [name for name, entry in METHODS.items() if entry.subject == "gait"]
@@ -47,8 +47,16 @@ def masks_video(shadow=True):
     return Frames(masks(shadow))
 
 
+def silhouettes_of(video):
+    return unpack(features_of(video, method("gei-tilt").stages[:1]).load())
+
+
+def true_shadows(recording):
+    return [Silhouette.of(shadow) for _, shadow in recording.truth.masks()]
+
+
 def test_planted_feet_give_the_true_line_and_cycle():
-    silhouettes = silhouettes_of(walk().video, "smoke")
+    silhouettes = silhouettes_of(walk().video)
     line = feet_line(silhouettes)
     assert np.abs(line.depth(walk().truth.feet_line)).max() < 4
     assert overlap(split_below(silhouettes, line)[1], true_shadows(walk())) > 0.65
@@ -102,7 +110,7 @@ def test_a_shadow_behind_needs_the_any_way_split():
     with pytest.raises(UnusableRecording, match="behind the body"):
         method("gei-tilt", split="below").extract(walk(140).video)
     assert method("gei-tilt").extract(walk(140).video).shape == (2, 64, 48)
-    silhouettes = silhouettes_of(walk(140).video, "smoke")
+    silhouettes = silhouettes_of(walk(140).video)
     shadows = split_any_way(silhouettes, feet_line(silhouettes))[1]
     assert overlap(shadows, true_shadows(walk(140))) > 0.7
 
@@ -181,18 +189,9 @@ def test_a_fallback_is_remarked_on():
 def test_a_model_of_format_1_keeps_its_answers(name, scores):
     model = Model.load(Path(__file__).parents[1] / "stored" / f"{name}-format-1.zip")
     scene = shadow_walks.load("smoke", 100, people=2, walks=2)[1].truth
-    people, found = zip(*model.rank(model.method.extract(Frames(list(scene.frames())))))
-    assert model.method.settings()["studio"] and people == ("person01", "person02")
+    [found], _ = model.score([model.method.extract(Frames(list(scene.frames())))])
+    assert model.method.settings()["studio"] and model.classes == ["person01", "person02"]
     assert found == pytest.approx(scores, abs=0.02)
-
-
-def test_a_refused_probe_counts_as_an_error():
-    recordings = shadow_walks.load("smoke", 100, people=2, walks=1)
-    gallery = recordings[::2]
-    probes = [gallery[0], type(gallery[1])("still", Frames(frames()[:1]), gallery[1].label, "")]
-    scores = enrol_and_probe(method("gei-deskew"), gallery, probes)
-    assert (scores["correct"], scores["total"], scores["refused"]) == (2, 4, 1)
-    assert scores["eer"] >= 0.5
 
 
 def test_kth_passes_count_from_zero():

@@ -82,14 +82,15 @@ def test_someone_elses_coat_is_outvoted():
     tested[:, :12, 4:10] = np.roll(tested, 3, axis=0)[:, :12, 4:10]
     assert (PartVote().fit(taught, labels).predict(tested) == labels).all()
     assert not (PartVote("trunk").fit(taught, labels).predict(tested) == labels).any()
-    with pytest.raises(InputError, match="parts must be among"):
+    with pytest.raises(InputError, match="parts must be some of"):
         PartVote("arms").fit(taught, labels)
 
 
 @pytest.mark.parametrize("estimator", [PartVote(), FisherCentroids(), NearestNeighbour()])
 def test_a_training_sample_is_most_like_itself(estimator):
     taught, labels = signatures(1)
-    assert (estimator.fit(taught, labels).likeness(taught).argmax(axis=1) == np.arange(12)).all()
+    _, similarity = estimator.fit(taught, labels).scores_and_similarity(taught)
+    assert (similarity.argmax(axis=1) == np.arange(12)).all()
 
 
 def test_the_control_does_not_see_the_walker():

@@ -3,9 +3,6 @@
 A refusal is never kept, since its cause may pass, as when a drive is plugged in again.
 """
 
-# A stage takes a video or an array, which mypy cannot follow.
-# mypy: disable-error-code="list-item"
-
 import json
 import time
 from collections.abc import Sequence
@@ -16,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from motionbook.errors import InputError, UnusableRecording, remarks_made
+from motionbook.methods.extractor import Extractor, as_text
 from motionbook.support.fingerprint import dependencies, fingerprint
 from motionbook.support.parallel import run_all
 from motionbook.support.storage import allow_many_open_files, cache_dir, digest, is_intact, sealed
@@ -32,6 +30,15 @@ class Features:
     seconds: float
     remarks: tuple[str, ...] = ()
 
+    @property
+    def remark(self) -> str:
+        """The remarks, in one line."""
+        return "; ".join(self.remarks)
+
+    def array_or_none(self) -> np.ndarray | None:
+        """The array, or None for a recording that was refused."""
+        return None if self.cause else self.load()
+
     def load(self) -> np.ndarray:
         """The array, mapped read-only from the cache."""
         if self.path is None:
@@ -44,31 +51,34 @@ class Features:
 class _Step:
     """A stage, the steps whose arrays it needs, and a hash of them all."""
 
-    stage: Any
+    stage: Extractor[Any]
     inputs: tuple["_Step", ...]
     key: str
 
     @classmethod
-    def of(cls, stages: Sequence[Any]) -> "_Step":
+    def of(cls, stages: Sequence[Extractor[Any]]) -> "_Step":
         *earlier, stage = stages
-        chains = [earlier] if earlier else [[part] for part in getattr(stage, "parts", ())]
+        chains = (tuple(earlier),) if earlier else stage.parts
         inputs = tuple(map(cls.of, chains))
-        code = fingerprint(stage), dependencies(*getattr(stage, "packages", ()))
-        return cls(stage, inputs, digest([step.key for step in inputs], stage, code))
+        code = fingerprint(stage), dependencies(*stage.packages)
+        return cls(stage, inputs, digest([step.key for step in inputs], as_text(stage), code))
 
     def run(self, video: Video, arrays: list[np.ndarray]) -> np.ndarray:
-        if hasattr(self.stage, "parts"):
+        if self.stage.parts:
             return self.stage.join(video, *arrays)
-        return self.stage(*arrays or [video])
+        return self.stage(arrays[0] if arrays else video)
 
 
-def features_of(video: Video, stages: Sequence[Any]) -> Features:
+def features_of(video: Video, stages: Sequence[Extractor[Any]]) -> Features:
     """Run a method's stages on one video, starting after the last that the cache holds."""
     return extract_all([video], stages, jobs=1)[0]
 
 
 def extract_all(
-    videos: Sequence[Video], stages: Sequence[Any], jobs: int | None = None, title: str = "features"
+    videos: Sequence[Video],
+    stages: Sequence[Extractor[Any]],
+    jobs: int | None = None,
+    title: str = "features",
 ) -> list[Features]:
     """:func:`features_of` for many videos, in `jobs` processes (by default, one a core)."""
     step = _Step.of(stages)
@@ -76,7 +86,7 @@ def extract_all(
     tasks = {}
     for index, video in enumerate(videos):
         try:
-            content = video.digest(), fingerprint(type(video))
+            content = _content(video)
             found[index] = _look_up(step, content)
         except UnusableRecording as error:
             found[index] = Features(None, str(error), 0.0)
@@ -84,6 +94,33 @@ def extract_all(
             tasks[index] = (video, step, content)
     made = dict(zip(tasks, run_all(_compute, list(tasks.values()), jobs, title)))
     return [features or made[index] for index, features in found.items()]
+
+
+def look_up(videos: Sequence[Video], stages: Sequence[Extractor[Any]]) -> list[Features | None]:
+    """The features of each video that the cache holds. Nothing is decoded."""
+    step = _Step.of(stages)
+    return [_look_up(step, _content(video)) for video in videos]
+
+
+def stages_key(stages: Sequence[Extractor[Any]]) -> str:
+    """A hash of the stages' settings, source and dependencies."""
+    return _Step.of(stages).key
+
+
+def remember(key: str, value: Any) -> None:
+    """Keep JSON values under a hash of all that they depend on."""
+    with sealed(cache_dir() / "scores" / f"{key}.json") as partial:
+        partial.write_text(json.dumps(value))
+
+
+def recalled(key: str) -> Any:
+    """What :func:`remember` kept under a key, or None."""
+    file = cache_dir() / "scores" / f"{key}.json"
+    return json.loads(file.read_bytes()) if is_intact(file) else None
+
+
+def _content(video: Video) -> tuple[str, str]:
+    return video.digest(), fingerprint(type(video))
 
 
 def _files(step: _Step, content: tuple[str, str]) -> tuple[Path, Path]:

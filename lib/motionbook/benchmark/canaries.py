@@ -18,7 +18,8 @@ REVISIONS: dict[str, int] = json.loads(FILE.read_bytes())
 def of_method(name: str, settings: Mapping[str, Any]) -> list[str]:
     """The canaries of a named method, of each member of a fused one, and of these choices."""
     members = [f"method {member}" for member in name.split("+")]
-    return ["reading", *members, *(c for each in members for c in _of_choices(each, settings))]
+    shared = ["reading", *["fusion"] * (len(members) > 1)]
+    return [*shared, *members, *(c for each in members for c in _of_choices(each, settings))]
 
 
 def of_set(name: str, profile: str, conditions: Mapping[str, Any]) -> list[str]:

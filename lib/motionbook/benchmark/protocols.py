@@ -1,12 +1,19 @@
 """Protocols: which recordings train and which test. Folds rotate, so that each is tested."""
 
-from collections import defaultdict
+import ast
+import copy
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
+
+from sklearn import model_selection
 
 from motionbook.datasets.recording import Recording
-from motionbook.errors import InputError
+from motionbook.errors import InputError, UnusableRecording
+from motionbook.methods.splits import deal, grouped_splits
 
 
 @dataclass(frozen=True)
@@ -30,18 +37,6 @@ def _hold_out(keys: Sequence[object]) -> list[Fold]:
     ]
 
 
-def _deal(cards: Sequence[tuple[object, str]], hands: int) -> list[int]:
-    """The hand of each (stratum, key). A new key goes to the hand with fewest of its stratum."""
-    hand_of: dict[str, int] = {}
-    held: dict[object, list[int]] = defaultdict(lambda: [0] * hands)
-    for stratum, key in dict.fromkeys(cards):
-        counts = held[stratum]
-        if key not in hand_of:
-            hand_of[key] = counts.index(min(counts))
-        counts[hand_of[key]] += 1
-    return [hand_of[key] for _, key in cards]
-
-
 def _fold_of_sides(sides: Sequence[str]) -> Fold:
     """Train on those marked ``train`` and test those marked ``test``. Others take no part."""
     return Fold(
@@ -55,7 +50,7 @@ def dealt_folds(recordings: Sequence[Recording], count: int) -> list[Fold]:
 
     Where no group has two classes, the k-th group of each class goes to fold k.
     """
-    return _hold_out(_deal([((r.label, r.session), r.group) for r in recordings], count))
+    return _hold_out(deal([((r.label, r.session), r.group) for r in recordings], count))
 
 
 def three_fold(recordings: Sequence[Recording]) -> list[Fold]:
@@ -68,7 +63,7 @@ def new_choreography(recordings: Sequence[Recording]) -> list[Fold]:
     pieces = [recording.choreography for recording in recordings]
     if not all(pieces):
         raise InputError("new-choreography needs a set that names each recording's choreography")
-    half_of = _deal([(r.label, r.choreography) for r in recordings], 2)
+    half_of = deal([(r.label, r.choreography) for r in recordings], 2)
     folds = []
     for fold, half in product(three_fold(recordings), range(2)):
         test = tuple(i for i in fold.test if half_of[i] == half)
@@ -125,15 +120,52 @@ PROTOCOLS: dict[str, Callable[[Sequence[Recording]], list[Fold]]] = {
 }
 
 
-def make_folds(recordings: Sequence[Recording], protocol: str) -> list[Fold]:
+def splitter_of(protocol: Any, seed: int | None) -> Any:
+    """The scikit-learn splitter that a protocol is, or is written as: ``GroupKFold(3)``. Else None.
+
+    One that draws at random, and has no seed of its own, gets `seed`.
+    """
+    if isinstance(protocol, str):
+        if not re.fullmatch(r"\w+\(.*\)", protocol):
+            return None
+        protocol = _written_splitter(protocol)
+    if isinstance(protocol, type) or not hasattr(protocol, "get_n_splits"):
+        raise InputError(
+            f"a protocol is a name, or a splitter such as GroupKFold(3), not {protocol!r}"
+        )
+    splitter = copy.copy(protocol)
+    if getattr(splitter, "shuffle", True) and getattr(splitter, "random_state", 0) is None:
+        splitter.random_state = seed
+    return splitter
+
+
+def _written_splitter(text: str) -> Any:
+    try:
+        call: Any = ast.parse(text, mode="eval").body
+        kind = getattr(model_selection, call.func.id)
+        keywords = {each.arg: ast.literal_eval(each.value) for each in call.keywords}
+        if hasattr(kind, "get_n_splits"):
+            return kind(*map(ast.literal_eval, call.args), **keywords)
+    except (AttributeError, SyntaxError, TypeError, ValueError) as error:
+        raise InputError(f"{text} is no splitter of scikit-learn's: {error}") from error
+    raise InputError(f"{text} is no splitter of scikit-learn's")
+
+
+def split_by(splitter: Any, recordings: Sequence[Recording]) -> list[Fold]:
+    """A scikit-learn splitter's folds. One that would part a group splits the groups instead."""
+    splits = grouped_splits(splitter, [r.label for r in recordings], [r.group for r in recordings])
+    return [Fold(tuple(train), tuple(test)) for train, test in splits]
+
+
+def make_folds(recordings: Sequence[Recording], protocol: Any) -> list[Fold]:
     """A protocol's folds, refused if a group leaks or a tested class has nothing to learn from.
 
     Parameters
     ----------
     recordings : sequence of Recording
         The whole set. No video is read.
-    protocol : str
-        A key of ``PROTOCOLS``, such as ``three-fold``.
+    protocol : str or splitter
+        A key of ``PROTOCOLS``, such as ``three-fold``, or any of scikit-learn's splitters.
 
     Returns
     -------
@@ -150,12 +182,13 @@ def make_folds(recordings: Sequence[Recording], protocol: str) -> list[Fold]:
     >>> [fold.test for fold in make_folds(six, "three-fold")]
     [(0, 3), (1, 4), (2, 5)]
     """
-    if protocol not in PROTOCOLS:
+    named = isinstance(protocol, str)
+    if named and protocol not in PROTOCOLS:
         raise InputError(f"no protocol is called {protocol!r}; choose from {', '.join(PROTOCOLS)}")
     labels = {recording.label for recording in recordings}
     if len(labels) < 2:
         raise InputError(f"recognition needs at least two classes, and there is only {labels}")
-    folds = PROTOCOLS[protocol](recordings)
+    folds = PROTOCOLS[protocol](recordings) if named else split_by(protocol, recordings)
     for fold in folds:
         train, test = [recordings[i] for i in fold.train], [recordings[i] for i in fold.test]
         leaked = {r.group for r in train} & {r.group for r in test}
@@ -176,4 +209,23 @@ def _too_small(label: str, recordings: Sequence[Recording], protocol: str) -> st
             f"its recordings are all in group {groups[0]!r}, which is never split. Add a film "
             "from another occasion or, if they are independent, give them groups in labels.csv"
         )
+    elif len(groups) < 3:
+        most = max(Counter(recording.label for recording in recordings).values())
+        cause = f"it has only {len(groups)} recording(s), where the largest class has {most}"
     return f"nothing can be scored: class {label!r} is too small for {protocol}, since {cause}"
+
+
+def refuse_copies(recordings: Sequence[Recording], protocol: str) -> None:
+    """Refuse one video under two names, unless they share a class and can never be split up."""
+    seen: dict[str, Recording] = {}
+    for recording in recordings:
+        try:
+            first = seen.setdefault(recording.video.digest(), recording)
+        except UnusableRecording:
+            continue  # it is reported with the features
+        pair = f"{first.name} and {recording.name} are the same video"
+        if first.label != recording.label:
+            raise InputError(f"{pair}, in two classes")
+        side = "split" if protocol == "given-split" else "group"
+        if protocol and getattr(first, side) != getattr(recording, side):
+            raise InputError(f"{pair}, which must not be on both sides of a split")

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
@@ -15,7 +15,9 @@ from motionbook.benchmark.scoring import Decision
 from motionbook.benchmark.statistics import Rate
 from motionbook.datasets.registry import DATASETS
 from motionbook.errors import InputError
-from motionbook.methods.registry import METHODS
+from motionbook.methods.catalogue import entry_of, is_named
+from motionbook.methods.registry import make_method
+from motionbook.support.commands import cite
 from motionbook.support.tables import Rows, table_html
 
 #: The keys of a record that list one field of every decision.
@@ -42,6 +44,8 @@ class Result(Record):
         ``fresh``, or ``recorded`` if it was read from ``data/results``.
     groups
         How many groups the folds kept apart: 0 if every recording stood alone.
+    chosen
+        For each fold, the parameters that a search chose, or the weights of fused methods.
     """
 
     MARK = "decisions"
@@ -66,6 +70,7 @@ class Result(Record):
     provenance: dict[str, Any] = field(repr=False)
     source: str = "fresh"
     groups: int | None = None
+    chosen: list[dict[str, Any]] = field(default_factory=list, repr=False)
 
     def __post_init__(self) -> None:
         # Format 1 kept no groups, so there each recording stands alone.
@@ -132,7 +137,8 @@ class Result(Record):
             words = f"the unit is the group, of which {groups} were tested"
         else:
             words = "the unit is the recording"
-        if self.method in METHODS and METHODS[self.method].subject == "gait":
+        of_people = self.dataset in DATASETS and DATASETS[self.dataset].of_people
+        if of_people or entry_of(self.method).subject == "gait":
             words += ", not the person, so the interval holds for these people alone"
         return words
 
@@ -147,7 +153,7 @@ class Result(Record):
 
     def configuration(self) -> Configuration:
         """What was run. A method of the user's own is never loaded on a file's say-so."""
-        if self.method not in METHODS:
+        if not is_named(self.method):
             raise InputError(f"{self.method} is not one of motionbook's own methods")
         return Configuration(**{f.name: getattr(self, f.name) for f in fields(Configuration)})
 
@@ -157,15 +163,12 @@ class Result(Record):
     @cached_property
     def stale(self) -> bool:
         """Whether a canary that it rests on has moved, or a default that it used has changed."""
-        try:
-            now = self.configuration().parameters() if self._is_ours() else {}
-        except InputError:  # a setting, condition or protocol is no more
-            return True
-        same = all(now.get(name, value) == value for name, value in self.parameters.items())
-        return not same or super().stale
-
-    def _is_ours(self) -> bool:
-        return self.method in METHODS and self.dataset in DATASETS
+        if is_named(self.method):
+            now = _defaults(self.dataset, self.method, self.profile)
+            kept = self.parameters.keys() - {"seed", *self.settings, *self.conditions}
+            if any(self.parameters[name] != now[name] for name in kept & now.keys()):
+                return True
+        return super().stale
 
     def by_recording(self) -> dict[str, float]:
         """The share of each tested recording's decisions that were right."""
@@ -214,6 +217,12 @@ class Result(Record):
         return cls(**given, source=source)
 
 
+@cache
+def _defaults(dataset: str, method: str, profile: str) -> dict[str, Any]:
+    conditions = DATASETS[dataset].conditions() if dataset in DATASETS else {}
+    return conditions | make_method(method, profile).settings()
+
+
 def load_results() -> list[Result]:
     """One result for each configuration: the fresh one, unless only a record is up to date."""
     return Result.latest()
@@ -253,6 +262,7 @@ def pool(results: Sequence[Result]) -> Result:
     Each seed of a generated set brings new recordings. A real group stays one unit, however
     many seeds test it.
     """
+    cite(result.provenance["command"] for result in results)
     if len({result.name.replace(f"_seed{result.seed}", "") for result in results}) != 1:
         raise ValueError(f"need the seeds of one configuration, not {[r.name for r in results]}")
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from motionbook.benchmark.protocols import Fold
-from motionbook.methods.classifier import class_scores, fit_classifier, likeness
 from motionbook.methods.method import Method
 
 
@@ -36,10 +35,12 @@ class Decision(NamedTuple):
     fold: int = 0
 
 
-class _Sample(NamedTuple):
-    name: str
-    label: str
-    values: Any  # None if the recording is unusable
+class FoldScore(NamedTuple):
+    """A fold's decisions, their cost in CPU seconds, and what any search or fusion chose."""
+
+    decisions: list[Decision]
+    seconds: float
+    chosen: dict[str, Any]
 
 
 def score_fold(
@@ -49,54 +50,46 @@ def score_fold(
     names: Sequence[str],
     labels: Sequence[str],
     shuffle: int | None = None,
-) -> tuple[list[Decision], float]:
-    """The fold's decisions, and their cost in CPU seconds.
+    groups: Sequence[str] | None = None,
+) -> FoldScore:
+    """A decision for each view of each test recording.
 
     A recording whose `features` are None is unusable: it cannot train, and it is wrong whenever it
     is tested. With a seed in `shuffle`, the training labels are permuted, as a control.
     """
-    start = time.process_time()
-    taught = {i: labels[i] for i in fold.train if features[i] is not None}
+    start, groups = time.process_time(), groups or names
+    train, test = ([i for i in side if features[i] is not None] for side in (fold.train, fold.test))
+    taught = np.array(list(labels))
     if shuffle is not None:
-        rng = np.random.default_rng([shuffle, *fold.test])
-        taught = dict(zip(taught, map(str, rng.permutation(list(taught.values())))))
-    train = [
-        _Sample(names[i], label, values)
-        for i, label in taught.items()
-        for values in _views(method, features[i], fold.train_view)
-    ]
-    test = [
-        _Sample(names[i], labels[i], values)
-        for i in fold.test
-        for values in _views(method, features[i], fold.test_view)
-    ]
-    decisions = [Decision(sample.name, sample.label, "", 0) for sample in test]
-    usable = [k for k, sample in enumerate(test) if sample.values is not None]
-    if not usable or len(set(taught.values())) < 2:
-        return decisions, 0.0
-    known = [sample.values for sample in train]
-    fitted = fit_classifier(method.estimator, known, [sample.label for sample in train])
-    for k, scores in zip(usable, class_scores(fitted, [test[k].values for k in usable])):
-        decisions[k] = _decide(test[k], fitted.classes_, scores)
-    seconds = time.process_time() - start
-
-    wrong = [k for k in usable if decisions[k].rank != 1]
-    alike = likeness(fitted, [test[k].values for k in wrong], known) if wrong else None
-    for k, row in zip(wrong, [] if alike is None else alike):
-        decisions[k] = decisions[k]._replace(nearest=train[row.argmax()].name)
-    return decisions, seconds
+        taught[train] = np.random.default_rng([shuffle, *fold.test]).permutation(taught[train])
+    views = method.views if fold.test_view is None else 1
+    decided = {
+        i: [Decision(names[i], labels[i], "", 0, group=groups[i])] * views for i in fold.test
+    }
+    chosen = {}
+    if test and len(set(taught[train])) > 1:
+        both = fold.train_view, fold.test_view
+        fitted, scores = method.hold_out(features, taught.tolist(), groups, train, test, both)
+        chosen, known = fitted.chosen, [names[i] for i in train]
+        for row, i in enumerate(test):
+            for view, blank in enumerate(decided[i]):
+                alike = None if scores.similarity is None else scores.similarity[row, view]
+                answer = _decide(blank, fitted.classes, scores.classes[row, view])
+                decided[i][view] = _with_nearest(answer, alike, known)
+    decisions = [decision for each in decided.values() for decision in each]
+    return FoldScore(decisions, time.process_time() - start, chosen)
 
 
-def _views(
-    method: Method, features: np.ndarray | None, view: int | None
-) -> list[np.ndarray | None]:
-    samples = [None] * method.views if features is None else method.samples(features)
-    return list(samples) if view is None else [samples[view]]
-
-
-def _decide(sample: _Sample, classes: np.ndarray, scores: np.ndarray) -> Decision:
+def _decide(blank: Decision, classes: list[str], scores: np.ndarray) -> Decision:
     order = np.argsort(-scores, kind="stable")
-    ranking = [str(label) for label in classes[order]]
-    rank = ranking.index(sample.label) + 1 if sample.label in ranking else 0
+    ranking = [classes[best] for best in order]
+    rank = ranking.index(blank.label) + 1 if blank.label in ranking else 0
     rounded = [float(f"{score:.6g}") for score in scores[order]]
-    return Decision(sample.name, sample.label, ranking[0], rank, dict(zip(ranking, rounded)))
+    return blank._replace(predicted=ranking[0], rank=rank, scores=dict(zip(ranking, rounded)))
+
+
+def _with_nearest(decision: Decision, similarity: np.ndarray | None, known: list[str]) -> Decision:
+    """`similarity` has a value for each view of each `known` recording."""
+    if decision.rank == 1 or similarity is None:
+        return decision
+    return decision._replace(nearest=known[similarity.reshape(len(known), -1).max(axis=1).argmax()])

@@ -10,6 +10,7 @@ import motionbook as mb
 from motionbook.cli.options import (
     AsJson,
     Conditions,
+    Fps,
     Jobs,
     MethodName,
     Profile,
@@ -18,8 +19,6 @@ from motionbook.cli.options import (
     Settings,
     assignments,
 )
-from motionbook.errors import InputError, UnusableRecording
-from motionbook.profiles import default_profile
 
 if TYPE_CHECKING:
     from motionbook.models.recogniser import Answer
@@ -44,10 +43,9 @@ def train(
 ) -> None:
     """Fit a method to a folder of recordings, and save the model."""
     from motionbook.models.model import check_replaceable
-    from motionbook.support.parallel import cluster
 
     check_replaceable(output)
-    with cluster(scheduler):
+    with mb.cluster(scheduler):
         model = mb.train(
             folder,
             method,
@@ -76,30 +74,19 @@ def predict(
         Path | None, Option(metavar="DIR", file_okay=False, help="Draw what the method saw here.")
     ] = None,
     jobs: Jobs = None,
+    fps: Fps = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Name each recording, or say that it is of none of the classes."""
-    from motionbook.models.answers import check_answers_file, write_answers
-    from motionbook.models.recogniser import recordings_at
     from motionbook.support.parallel import cluster
 
-    trained, paths = mb.load(model, method), recordings_at(recordings)
-    if output:
-        check_answers_file(output, timeline, len(paths))
+    trained = mb.load(model, method)
     with cluster(scheduler):
-        answers = trained.predict_all(paths, timeline=timeline, jobs=jobs)
-    if output:
-        write_answers(output, answers, timeline)
+        answers = mb.predict(
+            trained, recordings, timeline=timeline, output=output, show=show, jobs=jobs, fps=fps
+        )
     for answer in answers:
-        if show:
-            from motionbook.plots.seen import write_what_it_saw
-
-            shown, remark = write_what_it_saw(trained.method, answer.path, answer.error, show)
-            answer.shown, answer.remark = (
-                str(shown),
-                "; ".join(filter(None, [answer.remark, remark])),
-            )
         if message := answer.error or answer.remark:
             echo(f"{answer.path}: {message}", err=True)
         if not (answer.error or as_json):
@@ -131,24 +118,18 @@ def inspect(
     profile: Profile = None,
     settings: Settings = None,
     jobs: Jobs = None,
+    fps: Fps = None,
 ) -> None:
     """Show what a method sees, with no model, up to any step that refuses."""
-    from motionbook.benchmark.cache import extract_all
-    from motionbook.benchmark.configuration import seeded_method
-    from motionbook.benchmark.evaluate import remark_on
-    from motionbook.models.recogniser import recordings_at
-    from motionbook.plots.seen import write_what_it_saw
-    from motionbook.video.read import open_video
-
-    made = seeded_method(method, profile or default_profile(), 0, assignments(settings))
-    paths = recordings_at(recordings)
-    features = extract_all([open_video(path) for path in paths], made.stages, jobs)
-    for path, each in zip(paths, features):
-        shown, remark = write_what_it_saw(made, path, each.cause, output)
-        if message := "; ".join(filter(None, [each.cause, remark_on(made, each), remark])):
+    changes = assignments(settings)
+    seen = mb.inspect(
+        recordings, method, output, profile=profile, jobs=jobs, settings=changes, fps=fps
+    )
+    for path, shown, error, remark in seen:
+        if message := "; ".join(filter(None, [error, remark])):
             echo(f"{path}: {message}", err=True)
-        echo(f"{path}\t{'refused' if each.cause else 'usable'}\t{shown}")
-    if any(each.cause for each in features):
+        echo(f"{path}\t{'refused' if error else 'usable'}\t{shown}")
+    if any(each.error for each in seen):
         raise Exit(1)
 
 
@@ -156,13 +137,4 @@ def extract(
     video: Annotated[Path, Argument(help="A video, or a folder of frames.")], output: Output
 ) -> None:
     """Write dense trajectories in DenseTrack's 436 columns, as .npy or .txt."""
-    from motionbook.densetrack import write_trajectories
-    from motionbook.support.parallel import one_thread
-    from motionbook.video.read import open_video
-
-    try:
-        with one_thread(opencv=False):
-            count = write_trajectories(open_video(video), output)
-    except UnusableRecording as error:
-        raise InputError(f"{video}: {error}") from None
-    echo(f"{output}: {count} trajectories")
+    echo(f"{output}: {mb.extract(video, output)} trajectories")

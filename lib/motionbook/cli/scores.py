@@ -20,13 +20,12 @@ from motionbook.cli.options import (
     assignments,
 )
 from motionbook.errors import InputError
-from motionbook.profiles import default_profile
 
 if TYPE_CHECKING:
     from motionbook.benchmark.results import Result
 
 Data = Annotated[str, Argument(help="A data set's name, or a folder of recordings.")]
-Protocol = Annotated[str, Option(help="By default, the set's first.")]
+Protocol = Annotated[str, Option(help="By default, the set's first. Or a splitter: GroupKFold(3).")]
 Report = Annotated[
     Path | None, Option(metavar="FILE.html", dir_okay=False, help="Write a page with each mistake.")
 ]
@@ -37,16 +36,14 @@ def methods(
     profile: Profile = None,
 ) -> None:
     """List the methods and what each suits, or one method's settings."""
-    from motionbook.methods.meanings import meanings
-    from motionbook.methods.registry import METHODS, make_method
+    from motionbook.methods.catalogue import METHODS
 
     for each, entry in METHODS.items():
         if name in (None, each):
             echo(f"{each} ({entry.subject}; {entry.origin})\n{_indented(entry.suits)}")
-    if name:
-        method = make_method(name, profile or default_profile())
-        for setting, meaning in meanings(method).items():
-            echo(f"\n{setting} = {json.dumps(method.settings()[setting])}\n{_indented(meaning)}")
+    for setting, value, allowed, meaning in mb.settings(name, profile).to_numpy() if name else []:
+        words = f"{meaning} It is {allowed}." if allowed else ""
+        echo(f"\n{setting} = {json.dumps(value)}\n{_indented(words)}")
 
 
 def _indented(text: str) -> str:
@@ -112,17 +109,15 @@ def compare(
 def _scored(
     dataset: str, names: list[str], run: dict[str, Any], scheduler: str | None, report: Path | None
 ) -> list["Result"]:
-    from motionbook.benchmark.configuration import seeded_method
-    from motionbook.support.parallel import cluster
+    from motionbook.methods.registry import recipe_of
 
-    for name in names:  # a slip in the last must not wait for the others
-        seeded_method(name, run["profile"] or default_profile(), 0, run.get("settings", {}))
+    recipes = [recipe_of(name) for name in names]  # a slip in the last must not wait for the others
     if report:
-        from motionbook.plots.report import check_report, write_report
+        from motionbook.plots.report import check_report
 
         check_report(report)
-    with cluster(scheduler):
-        results = [mb.evaluate(dataset, name, **run) for name in names]
+    with mb.cluster(scheduler):
+        results = [mb.evaluate(dataset, recipe, **run) for recipe in recipes]
     for result in results:
         whose = f" to {result.method}" if len(results) > 1 else ""
         for name, remark in result.remarks.items():
@@ -130,7 +125,7 @@ def _scored(
         for name, cause in result.unusable.items():
             echo(f"{name}: {cause} (an error{whose} wherever it is tested)", err=True)
     if report:
-        write_report(report, results)
+        mb.report(results, report)
     return results
 
 

@@ -1,15 +1,22 @@
 """Name the walker: PCA, LDA and the nearest centroid (section II.C), or the nearest neighbour."""
 
-from collections.abc import Sequence
-from typing import Self
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 from scipy.spatial.distance import cdist
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import TransformerMixin
 
-from motionbook.errors import InputError
+from motionbook.support.estimators import Classifier
+from motionbook.support.settings import Setting, setting
+
+SHRINKAGE = Setting(
+    "From 0, the paper's plain LDA, to 1, which ignores the shape of the spread within a class.",
+    0,
+    1,
+)
 
 
 def principal_axes(centred: np.ndarray, variance: float) -> np.ndarray:
@@ -81,19 +88,9 @@ def fisher_axes(samples: np.ndarray, classes: np.ndarray, shrinkage: float) -> n
     return eigh(between.T @ between, scatter)[1][:, ::-1][:, : len(centroids) - 1]
 
 
-def _rows(samples: Sequence[np.ndarray]) -> np.ndarray:
-    return np.asarray(samples, float).reshape(len(samples), -1)
-
-
-class FisherCentroids(ClassifierMixin, BaseEstimator):
+@dataclass(repr=False, eq=False)
+class FisherCentroids(TransformerMixin, Classifier):
     """The nearest class centroid after PCA and LDA (equation 6).
-
-    Parameters
-    ----------
-    variance
-        The share of the variance that PCA keeps.
-    shrinkage
-        From 0, the paper's plain LDA, to 1, which ignores the shape of the spread within a class.
 
     Notes
     -----
@@ -106,58 +103,41 @@ class FisherCentroids(ClassifierMixin, BaseEstimator):
     ['a', 'b']
     """
 
-    def __init__(self, variance: float = 1.0, shrinkage: float = 0.05) -> None:
-        self.variance = variance
-        self.shrinkage = shrinkage
+    variance: float = setting(1.0, "The share of the variance that PCA keeps.", 1e-06, 1)
+    shrinkage: float = SHRINKAGE(0.05)
 
-    def fit(self, X: Sequence[np.ndarray], y: ArrayLike) -> Self:
-        if not (0 < self.variance <= 1 and 0 <= self.shrinkage <= 1):
-            raise InputError("variance must be over 0 and at most 1, and shrinkage from 0 to 1")
-        self.classes_, classes = np.unique(y, return_inverse=True)
-        self.mean_ = _rows(X).mean(axis=0)
-        centred = _rows(X) - self.mean_
+    gives_distances: ClassVar[bool] = True
+
+    def learn(self, rows: np.ndarray, classes: np.ndarray) -> None:
+        self.mean_ = rows.mean(axis=0, dtype=float)
+        centred = rows - self.mean_
         axes = principal_axes(centred, self.variance)
         self.projection_ = axes @ fisher_axes(centred @ axes, classes, self.shrinkage)
-        points = self.transform(X)
+        self.points_ = points = self.transform(rows)
         self.centroids_ = np.array([points[classes == k].mean(0) for k in np.unique(classes)])
-        self.points_ = points
-        return self
 
-    def transform(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        """Project samples on the discriminant axes: (n, classes - 1) at most."""
-        return (_rows(X) - self.mean_) @ self.projection_
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Samples on the discriminant axes: (n, classes - 1) at most."""
+        return (self.rows_of(X) - self.mean_) @ self.projection_
 
-    def decision_function(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        """Minus the distance to each class's centroid: (n, classes)."""
-        return -cdist(self.transform(X), self.centroids_)
-
-    def likeness(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        """Minus the distance to each training sample: (n, samples).
-
-        A model of format 1 kept no samples, so its centroids stand for them.
-        """
-        return -cdist(self.transform(X), getattr(self, "points_", self.centroids_))
-
-    def predict(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        return self.classes_[self.decision_function(X).argmax(axis=1)]
+    def compare(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Minus the distance to each class's centroid, and to each training sample."""
+        points = self.transform(rows)
+        return -cdist(points, self.centroids_), -cdist(points, self.points_)
 
 
-class NearestNeighbour(ClassifierMixin, BaseEstimator):
+@dataclass(repr=False, eq=False)
+class NearestNeighbour(Classifier):
     """The class of the nearest training sample, with a score for every class so they can rank."""
 
-    def fit(self, X: Sequence[np.ndarray], y: ArrayLike) -> Self:
-        self.classes_, self.labels_ = np.unique(y, return_inverse=True)
-        self.samples_ = _rows(X)
-        return self
+    gives_distances: ClassVar[bool] = True
 
-    def decision_function(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        """Minus the distance to each class's nearest sample: (n, classes)."""
-        distances = -self.likeness(X).T
-        return -np.transpose([distances[self.labels_ == k].min(0) for k in np.unique(self.labels_)])
+    def learn(self, rows: np.ndarray, classes: np.ndarray) -> None:
+        self.samples_, self.labels_ = rows.astype(float), classes
 
-    def likeness(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        """Minus the distance to each training sample: (n, samples)."""
-        return -cdist(_rows(X), self.samples_)
-
-    def predict(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        return self.classes_[self.decision_function(X).argmax(axis=1)]
+    def compare(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Minus the distance to each class's nearest sample, and to each training sample."""
+        near = -cdist(self.samples_, rows)
+        return np.transpose(
+            [near[self.labels_ == k].max(0) for k in np.unique(self.labels_)]
+        ), near.T

@@ -4,18 +4,21 @@ A coat spoils the trunk, a hat the head, and a shadow the feet. One discriminant
 figure is misled by any of them. Apart, a spoilt part is equally far from everyone, and is outvoted.
 """
 
-from collections.abc import Sequence
-from typing import Self
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from sklearn.base import BaseEstimator, ClassifierMixin
 
 from motionbook.errors import InputError
-from motionbook.gait.classify import FisherCentroids
+from motionbook.gait.classify import SHRINKAGE, FisherCentroids
 from motionbook.gait.edges import edge_energy, pooled
 from motionbook.gait.swing import step_rate, swing_images
+from motionbook.support.estimators import Classifier
+from motionbook.support.settings import setting
+
+SHAPE = (17, 16, 12)  # of a signature
 
 #: Where each part is in a :func:`signature`, and the weight of its verdict. Clothes change
 #: the legs least.
@@ -38,58 +41,49 @@ def signature(aligned: np.ndarray) -> np.ndarray:
     return np.concatenate([edges, swing, np.full_like(edges[:1], rate)]).astype(np.float32)
 
 
-class PartVote(ClassifierMixin, BaseEstimator):
-    """PCA and LDA for each part of a :func:`signature`, with the parts' distances averaged.
+@dataclass(repr=False, eq=False)
+class PartVote(Classifier):
+    """PCA and LDA for each part of a :func:`signature`, with the parts' distances averaged."""
 
-    Parameters
-    ----------
-    parts
-        Those that vote, with commas between: ``head``, ``trunk``, ``legs``, ``swing`` and ``pace``.
-    shrinkage
-        From 0, plain LDA, to 1, which ignores the shape of the spread within a class.
-    """
+    parts: str = setting(",".join(PARTS), "Those that vote.", choices=PARTS, separator=",")
+    shrinkage: float = SHRINKAGE(0.15)
 
-    def __init__(self, parts: str = ",".join(PARTS), shrinkage: float = 0.15) -> None:
-        self.parts = parts
-        self.shrinkage = shrinkage
+    gives_distances: ClassVar[bool] = True
 
-    def _chosen(self) -> list[tuple[tuple, float]]:
-        names = [name.strip() for name in self.parts.split(",")]
-        if not set(names) <= set(PARTS):
-            raise InputError(f"parts must be among {', '.join(PARTS)}, not {self.parts!r}")
-        return [PARTS[name] for name in names]
+    def __sklearn_tags__(self) -> Any:
+        """Most of ``check_estimator`` cannot apply, since its tables are no signatures."""
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
 
-    def fit(self, X: Sequence[np.ndarray], y: ArrayLike) -> Self:
-        self.classes_, classes = np.unique(y, return_inverse=True)
-        shape, axes = X[0].shape, max(len(self.classes_) - 1, 1)
-        self.projections_ = np.zeros((len(self._chosen()), np.prod(shape), axes), np.float32)
+    def _chosen(self) -> list[tuple[Any, float]]:
+        return [PARTS[name.strip()] for name in self.parts.split(",")]
+
+    def learn(self, rows: np.ndarray, classes: np.ndarray) -> None:
+        if rows.shape[1] != np.prod(SHAPE):
+            raise InputError("PartVote needs the signatures that BodySignature extracts")
+        shape = (len(self._chosen()), rows.shape[1], len(self.classes_) - 1)
+        self.projections_ = np.zeros(shape, np.float32)
         for projection, (where, _) in zip(self.projections_, self._chosen()):
-            found = FisherCentroids(shrinkage=self.shrinkage).fit([x[where] for x in X], y)
-            cells = np.arange(len(projection)).reshape(shape)[where].ravel()
+            cells = np.arange(len(projection)).reshape(SHAPE)[where].ravel()
+            found = FisherCentroids(shrinkage=self.shrinkage).fit(rows[:, cells], classes)
             projection[cells, : found.projection_.shape[1]] = found.projection_
-        self.points_ = self.transform(X)
+        self.points_ = self.transform(rows)
         self.centroids_ = np.stack(
             [self.points_[:, classes == k].mean(axis=1) for k in np.unique(classes)], axis=1
         )
-        return self
 
-    def transform(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        """Project samples on each part's discriminant axes: (parts, n, classes - 1)."""
-        return np.asarray(X, float).reshape(len(X), -1) @ self.projections_
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Samples on each part's discriminant axes: (parts, n, classes - 1)."""
+        return self.rows_of(X).astype(float) @ self.projections_
 
-    def _distances(self, X: Sequence[np.ndarray], targets: np.ndarray) -> np.ndarray:
+    def compare(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Minus the distance to each class's centroids, and to each training sample."""
+        points = self.transform(rows)
+        return -self._distances(points, self.centroids_), -self._distances(points, self.points_)
+
+    def _distances(self, points: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """Each part's distances, as a share of their mean so that parts compare, and averaged."""
-        each = np.array([cdist(a, b) for a, b in zip(self.transform(X), targets)])
+        each = np.array([cdist(a, b) for a, b in zip(points, targets)])
         shares = each / (each.mean(axis=2, keepdims=True) + 1e-12)
         return np.average(shares, axis=0, weights=[weight for _, weight in self._chosen()])
-
-    def decision_function(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        """Minus the distance to each class's centroids: (n, classes)."""
-        return -self._distances(X, self.centroids_)
-
-    def likeness(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        """Minus the distance to each training sample: (n, samples)."""
-        return -self._distances(X, self.points_)
-
-    def predict(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        return self.classes_[self.decision_function(X).argmax(axis=1)]

@@ -1,16 +1,16 @@
 """What the dance methods' extractors share: a working size and rate, and a check for motion."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any, Self
 
 import cv2
 import numpy as np
 
-from motionbook.errors import InputError
+from motionbook.methods.extractor import Extractor, Framing
 from motionbook.methods.panels import Panel
+from motionbook.support.settings import Setting, setting
 from motionbook.video.base import Video
 from motionbook.video.conform import conform
 
@@ -21,33 +21,28 @@ MIN_FRAMES = 16
 GLANCE = 250  # frames that ``show`` looks at
 HELD_BYTES = 2**27  # of frames that are held, to save decoding them again
 
-#: The least and the most that a setting may be, by its name.
-Limits = dict[str, tuple[float, float]]
+SIDE = Setting("The shorter side of a working frame, in pixels.", 16, 2160)
+FLOW = Setting(
+    "The optical flow. A function takes two grey frames, and gives (2, H, W) or (H, W, 2).",
+    choices=("farneback", "dis"),
+    functions=True,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
-class WorkingFrames:
-    """The base of a first stage. Its counts and sizes must be above 0, and within its `limits`.
+class WorkingFrames(Extractor[Video]):
+    """The base of an extractor of any motion: it gives the frames at one size and rate."""
 
-    Attributes
-    ----------
-    side
-        The shorter side of a working frame, in pixels.
-    fps
-        Working frames a second.
-    bars
-        Whether to crop plain bars from the edges of the picture before it is scaled.
-    """
+    side: int = SIDE(144)
+    fps: float = setting(25.0, "Working frames a second.", 1, 240)
+    bars: bool = setting(True, "Whether to undo edits: bars, captions, fades and dark copies.")
 
-    side: int
-    fps: float = 25.0
-    bars: bool = True
+    @property
+    def framing(self) -> Framing:
+        return Framing(self.side, self.fps, self.bars)
 
-    limits: ClassVar[Limits] = {"side": (16, 2160), "fps": (1, 240)}
-
-    def __post_init__(self) -> None:
-        check_positive(vars(self))
-        check_limits(vars(self), self.limits)
+    def uncropped(self) -> Self:
+        return replace(self, bars=False)
 
     def working(self, video: Video) -> Video:
         """The video at the working size and rate, with no check."""
@@ -65,7 +60,7 @@ class WorkingFrames:
         """Yield what the stage sees in each frame, and then refuse the recording if it would."""
         return ([Panel("Working frame", frame)] for frame in self.colour(video))
 
-    def show(self, video: Video) -> Iterator[Panel]:
+    def show(self, video: Video, *earlier: Any) -> Iterator[Panel]:
         """Yield a working frame, what moved, and one moment of :meth:`play`."""
         frames = list(islice(self.working(video), GLANCE))
         if frames:
@@ -75,21 +70,6 @@ class WorkingFrames:
         moments = list(islice(self.play(video), GLANCE))
         if type(self).play is not WorkingFrames.play:
             yield from moments[len(moments) // 2]
-
-
-def check_positive(settings: dict[str, Any]) -> None:
-    """Refuse any numeric setting, the seed aside, that is not a finite number above 0."""
-    for name, value in settings.items():
-        numeric = isinstance(value, int | float) and not isinstance(value, bool)
-        if numeric and name != "seed" and not 0 < value < math.inf:
-            raise InputError(f"{name} must be above 0 and finite, not {value!r}")
-
-
-def check_limits(settings: dict[str, Any], limits: Limits) -> None:
-    """Refuse a setting that could only exhaust the machine, or describe nothing."""
-    for name, (least, most) in limits.items():
-        if name in settings and not least <= settings[name] <= most:
-            raise InputError(f"{name} must be from {least:,} to {most:,}, not {settings[name]!r}")
 
 
 def require_motion(

@@ -2,10 +2,10 @@
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
-from motionbook.errors import InputError
 from motionbook.gait.body import heading, whole_bodies
 from motionbook.gait.classify import FisherCentroids, NearestNeighbour
 from motionbook.gait.cycles import check_length, end_cycles
@@ -31,10 +31,12 @@ from motionbook.gait.split import (
 )  # fmt: skip
 from motionbook.gait.stripes import harmonic_amplitudes, stripe_lengths
 from motionbook.gait.texture import gait_texture_image
+from motionbook.methods.extractor import Extractor
 from motionbook.methods.gait_panels import cycle_panels, frame_at, parts_panel, telling_moment
 from motionbook.methods.method import Method
 from motionbook.methods.panels import Panel
 from motionbook.profiles import check_profile
+from motionbook.support.settings import Setting, setting
 from motionbook.video.base import Video
 from motionbook.video.conform import conform
 
@@ -46,34 +48,36 @@ NORMALISATIONS = (
 
 Walk = Sequence[Silhouette]
 
-
-def _check(setting: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{setting} must be one of {', '.join(choices)}, not {value!r}")
+STUDIO = Setting(
+    "Whether to assume, as the paper does, a fixed camera, one walker and sharp shadows. It turns "
+    "off registration, the mending of outlines, and the checks on people and shadows."
+)
+SPLIT = Setting(
+    "Where body and shadow are parted: ``below`` the feet line, as in the paper; ``any`` way that "
+    "the shadow falls; or ``auto``, which is ``below`` unless it falls behind the body.",
+    choices=SPLITS,
+)
+NORMALISATION = Setting(
+    "``tilt`` is projective and starts from the feet line. ``tilt-unstarted`` starts from the "
+    "frame's own axes, and ``tilt-affine`` leaves perspective. ``rotation`` only turns each cycle "
+    "upright, and ``none`` only flips it. ``deskew`` and ``homography`` use moments.",
+    choices=NORMALISATIONS,
+)
 
 
 @dataclass(frozen=True)
-class Segment:
-    """Video to packed silhouettes. Every gait method starts here, so they share its cache.
+class Segment(Extractor[Video]):
+    """Video to packed silhouettes. Every gait method starts here, so they share its cache."""
 
-    Attributes
-    ----------
-    side
-        The shorter side, in pixels, that larger frames are shrunk to.
-    background
-        ``median``, which guards against someone who waits; ``plain-median``; or the paper's
-        ``robust-pca``.
-    studio
-        Whether to assume, as the paper does, a fixed camera, one walker and sharp shadows. It
-        turns off registration, the mending of outlines, and the checks on people and shadows.
-    """
-
-    side: int
-    background: str = "median"
-    studio: bool = False
-
-    def __post_init__(self) -> None:
-        _check("background", self.background, BACKGROUNDS)
+    side: int = setting(
+        360, "The shorter side, in pixels, that larger frames are shrunk to.", 16, 4320
+    )
+    background: str = setting(
+        "median",
+        "``median`` guards against someone who waits, and ``robust-pca`` is the paper's.",
+        choices=BACKGROUNDS,
+    )
+    studio: bool = STUDIO(False)
 
     def __call__(self, video: Video) -> np.ndarray:
         return pack(segment(self.frames(video), self.background, self.studio))
@@ -101,37 +105,22 @@ def one_pass(walk: Walk, studio: bool = False) -> Walk:
 
 
 @dataclass(frozen=True)
-class ShadowEnergy:
-    """Packed silhouettes to the shadow's GEI in the first and the last cycle: (2, 64, 48).
+class ShadowEnergy(Extractor[np.ndarray]):
+    """Packed silhouettes to the shadow's GEI in the first and the last cycle: (2, 64, 48)."""
 
-    Attributes
-    ----------
-    feet
-        The feet finder: ``planted``, the paper's ``contour``, or its baseline ``peak``.
-    split
-        ``below`` the feet line, as in the paper; ``any``, which follows the shadow wherever; or
-        ``auto``, which is ``below`` unless the shadow falls behind the body.
-    normalisation
-        ``tilt`` is projective and starts from the feet line. ``tilt-unstarted`` starts from the
-        frame's own axes, and ``tilt-affine`` leaves perspective. ``rotation`` only turns each
-        cycle upright, and ``none`` only flips it. ``deskew`` and ``homography`` use moments.
-    normalise_width
-        Whether to bring every cycle to one ratio of width to height.
-    studio
-        Whether to assume, as the paper does, a fixed camera, one walker and sharp shadows. It
-        turns off registration, the mending of outlines, and the checks on people and shadows.
-    """
+    feet: str = setting(
+        "planted",
+        "The feet finder. ``contour`` is the paper's, and ``peak`` its baseline.",
+        choices=FEET_FINDERS,
+    )
+    split: str = SPLIT("auto")
+    normalisation: str = NORMALISATION("tilt")
+    normalise_width: bool = setting(
+        True, "Whether to bring every cycle to one ratio of width to height."
+    )
+    studio: bool = STUDIO(False)
 
-    feet: str = "planted"
-    split: str = "auto"
-    normalisation: str = "tilt"
-    normalise_width: bool = True
-    studio: bool = False
-
-    def __post_init__(self) -> None:
-        _check("feet", self.feet, FEET_FINDERS)
-        _check("split", self.split, SPLITS)
-        _check("normalisation", self.normalisation, NORMALISATIONS)
+    view_count: ClassVar[int] = 2
 
     def __call__(self, packed: np.ndarray) -> np.ndarray:
         return np.array([gait_energy_image(cycle) for cycle in self.cycles(unpack(packed))])
@@ -169,9 +158,9 @@ class ShadowEnergy:
                 view = tilt_view(gait_texture_image(shadows), start, kind != "tilt-affine")
         return [view] * len(cycles)
 
-    def show(self, video: Video, first: Segment) -> Iterator[Panel]:
+    def show(self, video: Video, *earlier: Any) -> Iterator[Panel]:
         """The frame, its foreground, body and shadow at the feet line, and the energy images."""
-        walk, frames = yield from first.watch(video)
+        walk, frames = yield from earlier[0].watch(video)
         figures = one_pass(walk, self.studio)
         check_walk(figures)
         line, time = feet_line(figures, self.feet), telling_moment(figures)
@@ -186,7 +175,7 @@ class ShadowEnergy:
 class ShadowStripes(ShadowEnergy):
     """Packed silhouettes to the harmonics of the shadow's stripes in the same two cycles."""
 
-    normalisation: str = "none"
+    normalisation: str = NORMALISATION("none")
 
     def __call__(self, packed: np.ndarray) -> np.ndarray:
         cycles = self.cycles(unpack(packed))
@@ -194,27 +183,16 @@ class ShadowStripes(ShadowEnergy):
 
 
 @dataclass(frozen=True)
-class BodyEnergy:
-    """Packed silhouettes to the body's GEI in the first and the last cycle: (2, 64, 48).
+class BodyEnergy(Extractor[np.ndarray]):
+    """Packed silhouettes to the body's GEI in the first and the last cycle: (2, 64, 48)."""
 
-    Attributes
-    ----------
-    split
-        Where a shadow is cut away: ``below`` the feet line, ``any`` way that it falls, or
-        ``auto``, which is ``below`` where that finds it.
-    upright
-        Whether each cycle is deskewed and brought to one width, as a shadow's is.
-    studio
-        Whether to assume, as the paper does, a fixed camera, one walker and sharp shadows. It
-        turns off registration, the mending of outlines, and the checks on people and shadows.
-    """
+    split: str = SPLIT("any")
+    upright: bool = setting(
+        False, "Whether each cycle is deskewed and brought to one width, as a shadow's is."
+    )
+    studio: bool = STUDIO(False)
 
-    split: str = "any"
-    upright: bool = False
-    studio: bool = False
-
-    def __post_init__(self) -> None:
-        _check("split", self.split, SPLITS)
+    view_count: ClassVar[int] = 2
 
     def __call__(self, packed: np.ndarray) -> np.ndarray:
         return np.array([gait_energy_image(cycle) for cycle in self.cycles(unpack(packed))])
@@ -233,9 +211,9 @@ class BodyEnergy:
         view = face_right(bodies, np.eye(3)) if self.studio else np.diag([heading(bodies), 1.0, 1])
         return [align(c, deskew(c, view) if self.upright else view, self.upright) for c in cycles]
 
-    def show(self, video: Video, first: Segment) -> Iterator[Panel]:
+    def show(self, video: Video, *earlier: Any) -> Iterator[Panel]:
         """The frame, its foreground, the body, and the energy images."""
-        walk, frames = yield from first.watch(video)
+        walk, frames = yield from earlier[0].watch(video)
         bodies = self.bodies(walk)
         check_length(bodies)
         body = bodies[len(bodies) // 2]
@@ -250,7 +228,7 @@ def first_stage(profile: str) -> Segment:
 
 def gei_tilt(profile: str) -> Method:
     """The paper's method with four repairs, on silhouettes that are made to stand real footage."""
-    return Method((first_stage(profile), ShadowEnergy()), FisherCentroids(), views=2)
+    return Method((first_stage(profile), ShadowEnergy()), FisherCentroids())
 
 
 def gei_paper(profile: str) -> Method:
@@ -272,12 +250,12 @@ def gei_raw(profile: str) -> Method:
 
 def gait_stripes(profile: str) -> Method:
     """The earlier method that the paper compares with; as there, shadows are not normalised."""
-    return Method((first_stage(profile), ShadowStripes()), NearestNeighbour(), views=2)
+    return Method((first_stage(profile), ShadowStripes()), NearestNeighbour())
 
 
 def body_gei(profile: str) -> Method:
     """The ordinary gait energy image, of the body. It needs no shadow."""
-    return Method((first_stage(profile), BodyEnergy()), FisherCentroids(), views=2)
+    return Method((first_stage(profile), BodyEnergy()), FisherCentroids())
 
 
 def gei_deskew(profile: str) -> Method:

@@ -1,15 +1,14 @@
-"""A user's own method: a plain function of frames, and any scikit-learn classifier."""
+"""A user's plain function of frames, as an extractor."""
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.methods.frames import WORKING_SIDE, WorkingFrames
-from motionbook.methods.method import Method
+from motionbook.methods.frames import WorkingFrames
 from motionbook.video.base import Video
 
 
@@ -19,6 +18,28 @@ class FunctionOfFrames(WorkingFrames):
 
     function: Callable[..., Any] = field(repr=False)
     keywords: dict[str, Any]
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], side: int) -> Self:
+        """The function's keywords with defaults become settings."""
+        _, *others = inspect.signature(function).parameters.values()
+        keywords = {each.name: each.default for each in others if each.default is not each.empty}
+        return cls(side=side, function=function, keywords=keywords)
+
+    @property
+    def title(self) -> str:
+        return getattr(self.function, "__name__", "function").strip("<>")
+
+    def settings(self) -> dict[str, Any]:
+        """The frames' settings and the function's have prefixes, since both may have ``fps``."""
+        frames = {f"frames__{name}": getattr(self, name) for name in self.declared()}
+        return frames | {f"{self.title}__{name}": value for name, value in self.keywords.items()}
+
+    def with_settings(self, changes: dict[str, Any]) -> Self:
+        now = self.settings() | changes
+        frames = {name: now[f"frames__{name}"] for name in self.declared()}
+        keywords = {name: now[f"{self.title}__{name}"] for name in self.keywords}
+        return replace(self, **frames, keywords=keywords)
 
     def __call__(self, video: Video) -> np.ndarray:
         made = self.function(np.array(list(self.grey(video))), **self.keywords)
@@ -31,27 +52,3 @@ class FunctionOfFrames(WorkingFrames):
         if not np.isfinite(values).all():
             raise UnusableRecording("the function returned NaN or infinity for it")
         return values
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """What ``motionbook.method`` returns. Like any method's factory, it is given a profile."""
-
-    function: Callable[..., Any]
-    classifier: Any
-    side: int | None
-    name: str
-
-    def __post_init__(self) -> None:
-        if not callable(self.function):
-            raise InputError(f"a method needs a function of frames, not {self.function!r:.60}")
-        able = all(hasattr(self.classifier, name) for name in ("fit", "predict", "get_params"))
-        if isinstance(self.classifier, type) or not able:
-            raise InputError("a method needs a scikit-learn classifier, such as SVC()")
-
-    def __call__(self, profile: str) -> Method:
-        _, *others = inspect.signature(self.function).parameters.values()
-        keywords = {each.name: each.default for each in others if each.default is not each.empty}
-        side = self.side or WORKING_SIDE[profile]
-        stage = FunctionOfFrames(side=side, function=self.function, keywords=keywords)
-        return Method((stage,), self.classifier, name=self.name)

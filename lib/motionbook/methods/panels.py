@@ -1,14 +1,4 @@
-"""What a method saw, as pictures with named marks. ``plots`` draws them, and knows no method.
-
-The last stage of a method may have either of two generators. Each takes the video, and then the
-stages that come before it.
-
-``show``
-    Yields a :class:`Panel` for each step in turn. Where a step refuses the recording it raises, and
-    the panels so far are still drawn.
-``play``
-    Yields a list of panels for each frame, to be drawn side by side as a clip.
-"""
+"""What a method saw, as pictures with named marks. ``plots`` draws them, and knows no method."""
 
 from dataclasses import dataclass, field
 

@@ -1,222 +1,195 @@
-"""Methods by name. A new one needs a module with a factory, and a line here."""
+"""Make a method from any way of giving one: a name, a file, parts, or several joined by ``+``."""
 
 import inspect
-import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Integral
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-import numpy as np
-
 from motionbook.errors import InputError
-from motionbook.methods.classifier import is_stock
+from motionbook.methods.catalogue import BEYOND, CONTROL, METHODS, PAPER, Entry, entry_of, is_named
+from motionbook.methods.classifier import estimators_in
+from motionbook.methods.extractor import Extractor, Stages
+from motionbook.methods.frames import WORKING_SIDE
+from motionbook.methods.fusion import Fused
 from motionbook.methods.method import Method
+from motionbook.methods.own import FunctionOfFrames
 from motionbook.profiles import check_profile
 from motionbook.support.own_code import load_name
 
-#: A name, ``FILE.py:NAME``, a method, or a ``factory(profile)`` that makes one.
+__all__ = [
+    "BEYOND", "CONTROL", "METHODS", "PAPER", "AnyMethod", "Entry", "Recipe", "check_seed",
+    "entry_of", "file_and_name", "fused_recipe", "is_named", "located", "make_method",
+    "own_recipe", "recipe_of", "seeded_method",
+]  # fmt: skip
+
+#: A name, ``FILE.py:NAME``, several of those joined by ``+``, a method, or a ``factory(profile)``.
 AnyMethod = str | Method | Callable[[str], Method]
 
 
 @dataclass(frozen=True)
-class Entry:
-    """Where a method's ``factory(profile)`` is, what it recognises, its origin, and its use."""
+class Recipe:
+    """How to make a method at any profile. ``motionbook.method`` and ``.fuse`` return one.
 
-    factory: str
-    subject: str
-    origin: str
-    suits: str = ""
+    Attributes
+    ----------
+    source
+        What ``--method`` would be given for it, if anything could.
+    """
 
+    name: str
+    factory: Callable[[str], Method]
+    source: str = ""
 
-PAPER, BEYOND, CONTROL = "from the paper", "not from the papers", "control"
+    def __call__(self, profile: str) -> Method:
+        method = self.factory(check_profile(profile))
+        if not isinstance(method, Method):
+            raise InputError(f"{self.name} gave a {type(method).__name__}, and not a method")
+        return replace(method, name=self.name)
 
-METHODS = {
-    "dt-sum": Entry(
-        "motionbook.methods.trajectories:dt_sum",
-        "dance",
-        PAPER,
-        "Dense trajectories in a bag of words: a sound baseline for any action, with any camera.",
-    ),
-    "dt-concat": Entry(
-        "motionbook.methods.trajectories:dt_concat",
-        "dance",
-        PAPER,
-        "dt-sum with one kernel on all five histograms. It scores much the same.",
-    ),
-    "streaklines": Entry(
-        "motionbook.methods.streaklines:streaklines",
-        "dance",
-        PAPER,
-        "Lines of particles in the flow. For study: camera motion misleads it.",
-    ),
-    "lds": Entry(
-        "motionbook.methods.systems:lds",
-        "dance",
-        PAPER,
-        "Dynamic systems of pixels. For study: it suits moving textures better than people.",
-    ),
-    "lds-dt": Entry(
-        "motionbook.methods.systems:lds_dt",
-        "dance",
-        PAPER,
-        "Dynamic systems of trajectory words. It needs clips of several seconds.",
-    ),
-    "single-frame": Entry(
-        "motionbook.methods.single_frame:single_frame",
-        "dance",
-        CONTROL,
-        "Sees no motion. What it scores, the place or the pose gave away.",
-    ),
-    "idt-bow": Entry(
-        "motionbook.methods.improved:idt_bow",
-        "dance",
-        BEYOND,
-        "dt-sum with the camera's motion removed.",
-    ),
-    "dt-fisher": Entry(
-        "motionbook.methods.improved:dt_fisher",
-        "dance",
-        BEYOND,
-        "Plain trajectories as Fisher vectors.",
-    ),
-    "idt-fisher": Entry(
-        "motionbook.methods.improved:idt_fisher",
-        "dance",
-        BEYOND,
-        "Improved trajectories as Fisher vectors: actions filmed with a moving camera.",
-    ),
-    "rhythm": Entry(
-        "motionbook.methods.rhythm:rhythm",
-        "dance",
-        BEYOND,
-        "A pattern of steps that repeats, at any tempo, in clips of 8 seconds or more.",
-    ),
-    "rhythm-audio": Entry(
-        "motionbook.methods.rhythm:rhythm_audio",
-        "dance",
-        BEYOND,
-        "rhythm, with the meter of a drum on the sound track.",
-    ),
-    "dancer": Entry(
-        "motionbook.methods.dancer:dancer",
-        "dance",
-        BEYOND,
-        "Any dance or action: it learns how far to trust trajectories, speeds and rhythm.",
-    ),
-    "xclip": Entry(
-        "motionbook.methods.xclip:xclip",
-        "dance",
-        BEYOND,
-        "A trained network, for classes that differ in pose or place. It needs the xclip extra.",
-    ),
-    "gei-tilt": Entry(
-        "motionbook.methods.gait:gei_tilt",
-        "gait",
-        PAPER,
-        "The shadow paper with our repairs: a walker and a sun shadow, seen from above.",
-    ),
-    "gei-paper": Entry(
-        "motionbook.methods.gait:gei_paper",
-        "gait",
-        PAPER,
-        "The shadow paper as written, on a median background. It shows what our repairs gain.",
-    ),
-    "gei-raw": Entry(
-        "motionbook.methods.gait:gei_raw",
-        "gait",
-        PAPER,
-        "Shadows as the camera sees them. It shows what normalising them gains.",
-    ),
-    "gait-stripes": Entry(
-        "motionbook.methods.gait:gait_stripes",
-        "gait",
-        PAPER,
-        "The earlier method for shadows that the paper compares with.",
-    ),
-    "body-gei": Entry(
-        "motionbook.methods.gait:body_gei",
-        "gait",
-        PAPER,
-        "The body's energy image, from video or silhouettes, seen from one viewpoint.",
-    ),
-    "gei-deskew": Entry(
-        "motionbook.methods.gait:gei_deskew",
-        "gait",
-        BEYOND,
-        "A sun shadow that falls to either side of the path, sheared upright.",
-    ),
-    "gei-homography": Entry(
-        "motionbook.methods.gait:gei_homography",
-        "gait",
-        BEYOND,
-        "gei-deskew with perspective too, for walks of several cycles.",
-    ),
-    "walker": Entry(
-        "motionbook.methods.walker:walker",
-        "gait",
-        BEYOND,
-        "Our best for real walkers, from video or silhouettes, side-on or head-on, with no sun.",
-    ),
-    "background-only": Entry(
-        "motionbook.methods.walker:background_only",
-        "gait",
-        CONTROL,
-        "It sees the empty scene alone, so what it scores, the place gave away.",
-    ),
-}
+    def __repr__(self) -> str:
+        return f"<method {self.name}>"
 
 
 def make_method(name: AnyMethod, profile: str, seed: int = 0, **settings: Any) -> Method:
     """A method at a profile's sizes, with any of its settings changed."""
-    method = _made(name, check_profile(profile))
-    defaults = method.settings()
-    seeds = {key: seed for key, value in defaults.items() if _takes_seed(key, value)}
-    # A stock estimator checks its own settings, which may have several types.
-    free = method.estimator.get_params() if is_stock(method.estimator) else {}
-    checked = {k: v if k in free else _like(k, v, defaults.get(k)) for k, v in settings.items()}
-    return method.with_settings(**seeds | checked)
+    method = recipe_of(name)(profile)
+    seeds = {
+        key: seed
+        for key, [knob, *_] in method.knobs().items()
+        if key.rpartition("__")[2] == "seed"
+        or (key.endswith("random_state") and knob.value is None)
+    }
+    return method.with_settings(**seeds | settings)
+
+
+def check_seed(seed: int) -> int:
+    """Return the seed if every random generator in use accepts it."""
+    if not isinstance(seed, Integral) or isinstance(seed, bool) or not 0 <= seed < 2**32:
+        raise InputError(f"a seed is a whole number from 0 to {2**32 - 1}, not {seed!r}")
+    return int(seed)
+
+
+def seeded_method(method: AnyMethod, profile: str, seed: int, settings: dict[str, Any]) -> Method:
+    """The method of a run, which has one seed for everything."""
+    if reserved := settings.keys() & {"seed", "profile", "name"}:
+        raise InputError(f"the {min(reserved)} belongs to the whole run, and is not a setting")
+    return make_method(method, profile, check_seed(seed), **settings)
+
+
+def recipe_of(given: AnyMethod) -> Recipe:
+    """Find a method. Any file that it names is run now, and once."""
+    if isinstance(given, Recipe):
+        return given
+    if isinstance(given, Method):
+        ours = is_named(given.name) and _kinds(given) == _kinds(recipe_of(given.name)("quick"))
+        return Recipe(given.name if ours else _own_name(given.name or "own"), lambda profile: given)
+    if isinstance(given, str):
+        members = [_one_recipe(member) for member in _members(given)]
+        return fused_recipe(members) if len(members) > 1 else members[0]
+    name = getattr(given, "__name__", type(given).__name__)
+    if not (callable(given) and "profile" in inspect.signature(given).parameters):
+        raise InputError(
+            f"{name} is not a method: make one with motionbook.method(function, classifier)"
+        )
+    return Recipe(_own_name(name), given)
+
+
+def _kinds(method: Method) -> list[type]:
+    return [type(part) for part in (*method.stages, *estimators_in(method.estimator).values())]
+
+
+def _one_recipe(name: str) -> Recipe:
+    if name in METHODS:
+        return Recipe(name, resolve_name(METHODS[name].factory), name)
+    if own := file_and_name(name):
+        file = own[0].absolute()
+        found = recipe_of(load_name(file, own[1]))
+        return Recipe(f"{file.name}:{own[1]}", found, f"{file}:{own[1]}")
+    choices = f"{', '.join(METHODS)}, or FILE.py:NAME"
+    raise InputError(f"no method is called {name!r}; choose from {choices}")
+
+
+def _members(text: str) -> list[str]:
+    """The methods that ``+`` joins. A file's path may have that sign in it too."""
+    members: list[str] = []
+    for piece in text.split("+"):
+        whole = not members or members[-1].strip() in METHODS or file_and_name(members[-1].strip())
+        members[-1:] = [*members[-1:], piece] if whole else [f"{members[-1]}+{piece}"]
+    return [member.strip() for member in members]
 
 
 def file_and_name(method: AnyMethod) -> tuple[Path, str] | None:
     """The two parts of ``FILE.py:NAME``, if the method is given so."""
-    file, _, name = method.rpartition(":") if isinstance(method, str) else ("", "", "")
-    return (Path(file).expanduser(), name) if file.lower().endswith(".py") else None
+    found = isinstance(method, str) and re.fullmatch(r"(.+\.py):([^+]*)", method, re.IGNORECASE)
+    return (Path(found[1]).expanduser(), found[2]) if found else None
 
 
-def _made(given: AnyMethod, profile: str) -> Method:
-    if isinstance(given, str) and given in METHODS:
-        return replace(resolve_name(METHODS[given].factory)(profile), name=given)
-    if own := file_and_name(given):
-        found = load_name(own[0].absolute(), own[1])
-        return replace(_made(found, profile), name=f"{own[0].name}:{own[1]}")
-    if isinstance(given, str):
-        choices = f"{', '.join(METHODS)}, or FILE.py:NAME"
-        raise InputError(f"no method is called {given!r}; choose from {choices}")
-    name = getattr(given, "__name__", "own")
-    takes_profile = callable(given) and "profile" in inspect.signature(given).parameters
-    method = given(profile) if takes_profile else given  # type: ignore[operator]
-    if not isinstance(method, Method):
+def located(text: str, folder: Path) -> str:
+    """A method as it is typed, with any file in it looked for in `folder`."""
+    members = [(member, file_and_name(member)) for member in _members(text)]
+    return "+".join(f"{folder / own[0]}:{own[1]}" if own else name for name, own in members)
+
+
+def fused_recipe(members: Sequence[AnyMethod]) -> Recipe:
+    """Two or more methods as one."""
+    recipes = [recipe_of(member) for member in members]
+    if len(recipes) < 2:
+        raise InputError("fusion needs two or more methods")
+    sources = [recipe.source for recipe in recipes]
+    source = "+".join(sources) if all(sources) else ""
+    return Recipe("+".join(r.name for r in recipes), partial(_fused, recipes), source)
+
+
+def _fused(recipes: Sequence[Recipe], profile: str) -> Method:
+    made = [recipe(profile) for recipe in recipes]
+    return Fused.of(
+        [m for each in made for m in (each.members if isinstance(each, Fused) else [each])]
+    )
+
+
+def own_recipe(extractor: Any, classifier: Any, side: int | None = None, name: str = "") -> Recipe:
+    """What ``motionbook.method`` does."""
+    able = all(hasattr(classifier, each) for each in ("fit", "get_params"))
+    if isinstance(classifier, type) or not (able and _can_predict(classifier)):
+        raise InputError("a method needs a scikit-learn classifier, such as SVC()")
+    if isinstance(extractor, str | Recipe):
+        extractor = recipe_of(extractor)
+        title = extractor.name
+    elif isinstance(extractor, Extractor | list | tuple):
+        extractor = (extractor,) if isinstance(extractor, Extractor) else tuple(extractor)
+        title = Method(extractor, classifier).stages[-1].title
+    elif callable(extractor) and not isinstance(extractor, type):
+        title, name = "", name or getattr(extractor, "__name__", "own")
+    else:
         raise InputError(
-            f"{name} is not a method: make one with motionbook.method(function, classifier)"
+            "a method needs a function of frames, an extractor such as Trajectories(), or a "
+            f"method's name, not {extractor!r:.60}"
         )
-    return replace(method, name=method.name or name)
+    parts = [type(each).__name__.lower() for each in estimators_in(classifier).values()]
+    name = name or "-".join([title, *(part for part in parts if part != "pipeline")])
+    return Recipe(_own_name(name), partial(_own, extractor, classifier, side))
 
 
-def _takes_seed(name: str, default: Any) -> bool:
-    return name == "seed" or (name.endswith("random_state") and default is None)
+def _can_predict(classifier: Any) -> bool:
+    """Some wrappers have a ``predict`` only once they are fitted."""
+    return any(hasattr(each, "predict") for each in estimators_in(classifier).values())
 
 
-def _like(name: str, value: Any, default: Any) -> Any:
-    """A setting's value, if it has the type of the default. A whole number will do as a float."""
-    value = value.item() if isinstance(value, np.generic) else value
-    if (type(default), type(value)) in [(float, int), (tuple, list)]:
-        value = type(default)(value)
-    if default is not None and type(value) is not type(default):
-        raise InputError(f"{name} must be of the same kind as {default!r}, which {value!r} is not")
-    if type(default) in (int, float) and value < 0 <= default:
-        raise InputError(f"{name} cannot be negative")
-    if type(value) is float and not math.isfinite(value) and value != default:
-        raise InputError(f"{name} must be a finite number, not {value}")
-    return value
+def _own(extractor: Any, classifier: Any, side: int | None, profile: str) -> Method:
+    stages: Stages
+    if isinstance(extractor, Recipe | tuple):
+        stages = extractor(profile).stages if isinstance(extractor, Recipe) else extractor
+    else:
+        return Method((FunctionOfFrames.of(extractor, side or WORKING_SIDE[profile]),), classifier)
+    first = stages[0].with_settings({"side": side}) if side else stages[0]
+    return Method((first, *stages[1:]), classifier)
+
+
+def _own_name(name: str) -> str:
+    """A user's function may be called ``rhythm``, and must not pass for ours."""
+    return f"my-{name}" if is_named(name) else name

@@ -9,7 +9,7 @@ import numpy as np
 from motionbook.dance.descriptors import BINS, cell_histograms
 from motionbook.methods.frames import WORKING_SIDE, WorkingFrames, counted
 from motionbook.methods.method import Method
-from motionbook.methods.svm import HistogramSVM
+from motionbook.methods.svm import ChiSquaredSVM
 from motionbook.video.base import Video
 
 
@@ -29,4 +29,4 @@ class MiddleFrame(WorkingFrames):
 
 def single_frame(profile: str) -> Method:
     """The dance methods' SVM, on one picture."""
-    return Method((MiddleFrame(side=WORKING_SIDE[profile]),), HistogramSVM())
+    return Method((MiddleFrame(side=WORKING_SIDE[profile]),), ChiSquaredSVM())

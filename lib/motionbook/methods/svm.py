@@ -1,121 +1,87 @@
-"""The classifiers that the dance methods end in. Each learns an encoding, and then an SVM."""
+"""One-versus-all SVMs, with the chi-squared kernel for histograms, or with the dot product."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Self
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_non_negative
 
 from motionbook.dance.kernel import chi2_kernel, mean_distance, one_versus_all
-from motionbook.dance.sampling import sample_rows
-from motionbook.methods.frames import Limits, check_limits, check_positive
-
-Samples = Sequence[np.ndarray]
-
-
-class Classifier(ClassifierMixin, BaseEstimator):
-    """The base of an estimator whose settings are checked as they are set, before any work."""
-
-    limits: ClassVar[Limits] = {}
-
-    def check(self) -> None:
-        """Refuse a setting that makes no sense."""
-        check_limits(self.get_params(), self.limits)
-
-    def set_params(self, **settings: Any) -> Self:
-        """Change settings, and check them."""
-        super().set_params(**settings)
-        self.check()
-        return self
-
-    def predict(self, samples: Samples) -> np.ndarray:
-        """The class that scores highest for each sample."""
-        return self.classes_[self.decision_function(samples).argmax(axis=1)]
+from motionbook.errors import InputError
+from motionbook.support.estimators import Classifier
+from motionbook.support.settings import setting
 
 
+@dataclass(repr=False, eq=False)
 class KernelSVM(Classifier):
-    """One-versus-all SVMs on what :meth:`encode` makes of each sample. A subclass has the kernel.
+    """An SVM for each class, on a subclass's kernel. A score above 0 means that it accepts."""
 
-    Parameters
-    ----------
-    cost
-        The SVM's C: what a training recording on the wrong side of the margin costs.
-    """
+    cost: float = setting(
+        100.0, "The SVM's C: what a recording on the wrong side of the margin costs.", 1e-06, 10**9
+    )
 
-    limits: ClassVar[Limits] = {
-        "cost": (1e-06, 10**9),
-        "seed": (0, 2**32 - 1),
-        "words": (1, 100_000),
-        "passes": (1, 10_000),
-    }
+    def learn(self, rows: np.ndarray, classes: np.ndarray) -> None:
+        self.remember(rows)
+        member = classes[:, None] == np.unique(classes)
+        self.weights_, self.offsets_ = one_versus_all(self.kernel(rows), member, self.cost)
 
-    def __init__(self, cost: float = 100.0) -> None:
-        self.cost = cost
+    def compare(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        kernel = self.kernel(rows)
+        return kernel @ self.weights_ + self.offsets_, kernel
 
-    def check(self) -> None:
-        check_positive(self.get_params())
-        super().check()
+    def remember(self, rows: np.ndarray) -> None:
+        """Keep what :meth:`kernel` needs of the training rows."""
+        self.codes_ = rows.copy()
 
-    def learn(self, samples: Samples) -> None:
-        """Fit whatever :meth:`encode` needs, on training samples alone."""
-
-    def encode(self, sample: np.ndarray) -> np.ndarray:
-        """One recording's features as an array of fixed shape."""
-        return sample
-
-    def fit(self, samples: Samples, labels: Sequence[str]) -> Self:
-        """Learn the encoding, and an SVM for each class."""
-        self.check()
-        self.learn(samples)
-        self.classes_ = np.unique(labels)
-        self.codes_ = np.array([self.encode(sample) for sample in samples])
-        self._learn_kernel()
-        member = np.array(labels)[:, None] == self.classes_
-        self.weights_, self.offsets_ = one_versus_all(self._kernel(self.codes_), member, self.cost)
-        return self
-
-    def decision_function(self, samples: Samples, alike: np.ndarray | None = None) -> np.ndarray:
-        """Each sample's score for each of ``classes_``. Above 0 means that its SVM accepts it.
-
-        A caller that already has the samples' :meth:`likeness` gives that as `alike`.
-        """
-        return (self.likeness(samples) if alike is None else alike) @ self.weights_ + self.offsets_
-
-    def likeness(self, samples: Samples) -> np.ndarray:
-        """The kernel (samples, training samples). Higher is more alike."""
-        return self._kernel(np.array([self.encode(sample) for sample in samples]))
-
-    def _learn_kernel(self) -> None:
-        pass
-
-    def _kernel(self, codes: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
+    @abstractmethod
+    def kernel(self, rows: np.ndarray) -> np.ndarray:
+        """The kernel (M, N) between rows and the training rows."""
 
 
+@dataclass(repr=False, eq=False)
 class LinearSVM(KernelSVM):
-    """SVMs for samples that encode as vectors. The kernel is their dot product."""
+    """SVMs whose kernel is the dot product."""
 
-    def _kernel(self, codes: np.ndarray) -> np.ndarray:
-        return codes.astype(float) @ self.codes_.T
+    def kernel(self, rows: np.ndarray) -> np.ndarray:
+        return rows.astype(float) @ self.codes_.T
 
 
-class HistogramSVM(KernelSVM):
-    """SVMs for samples that encode as (channels, K) histograms. The channels' kernels are averaged.
+@dataclass(repr=False, eq=False)
+class ChiSquaredSVM(KernelSVM):
+    """SVMs for rows of histograms, end to end. Each histogram is a channel, with its own kernel.
 
-    That is the paper's kernel addition, scaled so that `cost` means the same for any number.
+    Their mean is the paper's kernel addition, scaled so that `cost` means the same for any number.
     """
 
-    def _learn_kernel(self) -> None:
+    channels: int = setting(0, "The histograms in a row. 0 counts them, since each sums to 1.", 0)
+    fusion: str = setting(
+        "sum",
+        "``sum`` adds the channels' kernels; ``concat`` has one kernel for the whole row.",
+        choices=("sum", "concat"),
+    )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
+
+    def remember(self, rows: np.ndarray) -> None:
+        check_non_negative(rows, type(self).__name__)
+        count = 1 if self.fusion == "concat" else self.channels or _histograms_in(rows)
+        if rows.shape[1] % count:
+            raise InputError(f"{rows.shape[1]} columns are not {count} channels of one size")
+        self.codes_ = rows.reshape(len(rows), count, -1).copy()
         self.scales_ = np.array([mean_distance(channel) for channel in self.codes_.swapaxes(0, 1)])
 
-    def _kernel(self, codes: np.ndarray) -> np.ndarray:
-        channels = zip(codes.swapaxes(0, 1), self.codes_.swapaxes(0, 1), self.scales_)
+    def kernel(self, rows: np.ndarray) -> np.ndarray:
+        channels = zip(np.hsplit(rows, len(self.scales_)), self.codes_.swapaxes(0, 1), self.scales_)
         return np.mean([chi2_kernel(*channel) for channel in channels], axis=0)
 
 
-def pooled_rows(
-    samples: Samples, size: int, seed: int, rows_of: Callable[[np.ndarray], np.ndarray] = np.asarray
-) -> np.ndarray:
-    """About `size` rows to learn a codebook from, with an equal share for each recording."""
-    rng, share = np.random.default_rng(seed), -(-size // len(samples))
-    return np.concatenate([sample_rows(rows_of(sample), share, rng) for sample in samples])
+def _histograms_in(rows: np.ndarray) -> int:
+    """How many equal parts of a row each sum to 1; or else 1."""
+    fullest = rows[rows.sum(axis=1).argmax()]
+    count = round(float(fullest.sum()))
+    whole = count > 0 and len(fullest) % count == 0
+    return count if whole and np.allclose(fullest.reshape(count, -1).sum(axis=1), 1) else 1

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import ClassVar
 
 import numpy as np
+from sklearn.pipeline import make_pipeline
 
 from motionbook.dance.bag_of_systems import nearest_system, system_codebook
 from motionbook.dance.cuboids import pixel_cuboids, word_cuboids
@@ -13,47 +13,33 @@ from motionbook.dance.sampling import keep_best, sample_stream
 from motionbook.dance.systems import has_full_rank, identify
 from motionbook.dance.trajectories import HEADER
 from motionbook.dance.words import learn_codebook, nearest_word, word_histogram
-from motionbook.methods.frames import WORKING_SIDE, Limits, WorkingFrames
+from motionbook.methods import encoders
+from motionbook.methods.frames import WORKING_SIDE, WorkingFrames
 from motionbook.methods.method import Method
 from motionbook.methods.panels import Panel
-from motionbook.methods.svm import HistogramSVM, Samples, pooled_rows
+from motionbook.methods.svm import ChiSquaredSVM
 from motionbook.methods.trajectories import EXAMPLES, trajectory_stage
+from motionbook.support.estimators import Encoder, Samples
+from motionbook.support.settings import SEED, Setting, setting
 from motionbook.video.base import Video
 
 CODEWORDS = {"smoke": 16, "quick": 70, "paper": 70}
 EMBEDDED = {"smoke": 100, "quick": 600, "paper": 1_500}
 
-#: The cost of a Martin distance grows as the sixth power of the order.
-LIMITS: Limits = {
-    "order": (1, 12),
-    "cuboid": (1, 10_000),
-    "duration": (2, 3_000),
-    "embedded": (1, 20_000),
-}
+CUBOID = Setting("The side of a cuboid, in pixels.", 1, 10_000)
+DURATION = Setting("The frames in a cuboid.", 2, 3_000)
+KEPT = Setting("The most systems that are kept of a recording.")
+ORDER = Setting("The states of a system. A Martin distance costs their sixth power.", 1, 12)
 
 
 @dataclass(frozen=True, kw_only=True)
 class PixelSystems(WorkingFrames):
-    """Video to the systems (N, order + cuboid², order) of its most varying cuboids.
+    """Video to the systems (N, order + cuboid², order) of its most varying cuboids."""
 
-    Attributes
-    ----------
-    cuboid
-        The side of a cuboid, in pixels.
-    duration
-        The frames in a cuboid.
-    kept
-        The most cuboids that are kept of a recording.
-    order
-        The states of a system.
-    """
-
-    cuboid: int
-    duration: int
-    kept: int
-    order: int = 3
-
-    limits: ClassVar[Limits] = WorkingFrames.limits | LIMITS
+    cuboid: int = CUBOID(16)
+    duration: int = DURATION(25)
+    kept: int = KEPT(160)
+    order: int = ORDER(3)
 
     def __call__(self, video: Video) -> np.ndarray:
         runs = pixel_cuboids(self.grey(video), self.cuboid, self.duration)
@@ -74,98 +60,47 @@ class PixelSystems(WorkingFrames):
             yield from ([Panel("Working frame", grey), variation] for grey in run)
 
 
-class SystemWords(HistogramSVM):
-    """A bag of systems.
+@dataclass(repr=False, eq=False)
+class BagOfSystems(Encoder):
+    """A recording's systems (N, n + p, n) as a histogram over a codebook of systems."""
 
-    Parameters
-    ----------
-    codewords
-        The systems in the codebook.
-    embedded
-        How many systems of the training set MDS places, for k-means to choose the codebook from.
-    dimensions
-        Of the space in which MDS places them.
-    seed
-        Of the random draws.
-    """
-
-    limits: ClassVar[Limits] = HistogramSVM.limits | LIMITS
-
-    def __init__(
-        self,
-        codewords: int = 70,
-        embedded: int = 600,
-        dimensions: int = 10,
-        cost: float = 100.0,
-        seed: int = 0,
-    ) -> None:
-        self.codewords, self.embedded, self.dimensions = codewords, embedded, dimensions
-        self.cost, self.seed = cost, seed
-
-    def systems(self, sample: np.ndarray) -> np.ndarray:
-        """One recording's (N, n + p, n) systems."""
-        return sample
+    codewords: int = setting(70, "The systems in the codebook.")
+    embedded: int = setting(
+        600, "How many training systems MDS places, for k-means to choose from.", 1, 20_000
+    )
+    dimensions: int = setting(10, "Of the space in which MDS places them.")
+    seed: int = SEED(0)
 
     def learn(self, samples: Samples) -> None:
-        systems = pooled_rows(samples, self.embedded, self.seed, self.systems)
+        systems = encoders.pooled_rows(samples, self.embedded, self.seed)
         self.systems_ = system_codebook(systems, self.codewords, self.dimensions, self.seed)
 
     def encode(self, sample: np.ndarray) -> np.ndarray:
-        indices = nearest_system(self.systems(sample), self.systems_)
-        return word_histogram(indices, len(self.systems_))[None]
+        return word_histogram(nearest_system(sample, self.systems_), len(self.systems_))
 
 
-class TrajectorySystemWords(SystemWords):
-    """A bag of systems whose frames are histograms over `words` words of all five descriptors.
+@dataclass(repr=False, eq=False)
+class WordSystems(Encoder):
+    """Trajectories to systems whose frames are histograms over words of all five descriptors.
 
-    Those words come from the training set, so the systems are fitted here and not by a stage.
-
-    Parameters
-    ----------
-    words
-        The size of a codebook.
-    examples
-        How many trajectories of the training set a codebook is learnt from.
-    passes
-        The most rounds of k-means.
-    cuboid
-        The side of a cuboid, in pixels.
-    duration
-        The frames in a cuboid.
-    stride
-        The frames from the start of one cuboid to the start of the next.
-    kept
-        The most systems that are kept of a recording.
-    order
-        The states of a system.
+    Those words come from the training set, so this is an encoder and not an extractor.
     """
 
-    def __init__(
-        self,
-        words: int = 64,
-        examples: int = 25_000,
-        passes: int = 8,
-        cuboid: int = 120,
-        duration: int = 50,
-        stride: int = 10,
-        kept: int = 300,
-        order: int = 3,
-        codewords: int = 70,
-        embedded: int = 600,
-        dimensions: int = 10,
-        cost: float = 100.0,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(codewords, embedded, dimensions, cost, seed)
-        self.words, self.examples, self.passes, self.order = words, examples, passes, order
-        self.cuboid, self.duration, self.stride, self.kept = cuboid, duration, stride, kept
+    words: int = encoders.WORDS(64)
+    examples: int = encoders.EXAMPLES(25_000)
+    passes: int = encoders.PASSES(8)
+    cuboid: int = CUBOID(192)
+    duration: int = DURATION(50)
+    stride: int = setting(5, "The frames from the start of one cuboid to the start of the next.")
+    kept: int = KEPT(300)
+    order: int = ORDER(3)
+    seed: int = SEED(0)
 
     def learn(self, samples: Samples) -> None:
-        descriptors = pooled_rows(samples, self.examples, self.seed)[:, HEADER:]
+        descriptors = encoders.pooled_rows(samples, self.examples, self.seed)[:, HEADER:]
         self.codebook_ = learn_codebook(descriptors, self.words, self.passes, self.seed)
-        super().learn(samples)
 
-    def systems(self, sample: np.ndarray) -> np.ndarray:
+    def encode(self, sample: np.ndarray) -> np.ndarray:
         """Up to `kept` systems. Those of nearly empty cuboids go, unless there are no others."""
         if len(sample) == 0:
             return np.empty((0, self.order + len(self.codebook_), self.order), np.float32)
@@ -185,20 +120,14 @@ def lds(profile: str) -> Method:
     sizes = {"smoke": (16, 25, 16), "quick": (16, 25, 160), "paper": (60, 50, 600)}
     cuboid, duration, kept = sizes[profile]
     stage = PixelSystems(side=WORKING_SIDE[profile], cuboid=cuboid, duration=duration, kept=kept)
-    return Method((stage,), SystemWords(CODEWORDS[profile], EMBEDDED[profile]))
+    bag = BagOfSystems(CODEWORDS[profile], EMBEDDED[profile])
+    return Method((stage,), make_pipeline(bag, ChiSquaredSVM()))
 
 
 def lds_dt(profile: str) -> Method:
     """The paper's new variant. Below the ``paper`` profile, a cuboid spans the whole frame."""
     sizes = {"smoke": (16, 192, 25, 10), "quick": (64, 192, 50, 5), "paper": (4_000, 120, 50, 25)}
     words, cuboid, duration, stride = sizes[profile]
-    estimator = TrajectorySystemWords(
-        words,
-        EXAMPLES[profile],
-        cuboid=cuboid,
-        duration=duration,
-        stride=stride,
-        codewords=CODEWORDS[profile],
-        embedded=EMBEDDED[profile],
-    )
-    return Method((trajectory_stage(profile),), estimator)
+    systems = WordSystems(words, EXAMPLES[profile], cuboid=cuboid, duration=duration, stride=stride)
+    bag = BagOfSystems(CODEWORDS[profile], EMBEDDED[profile])
+    return Method((trajectory_stage(profile),), make_pipeline(systems, bag, ChiSquaredSVM()))

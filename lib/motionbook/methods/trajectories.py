@@ -2,24 +2,25 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
+from sklearn.pipeline import make_pipeline
 
 from motionbook.dance.sampling import sample_stream
 from motionbook.dance.trajectories import (
     LAST_FRAME,
     dense_trajectories,
     descriptor_columns,
-    track_length,
     tracks_so_far,
 )
-from motionbook.dance.words import learn_codebook, nearest_word, word_histogram
-from motionbook.errors import InputError, UnusableRecording
-from motionbook.methods.frames import WORKING_SIDE, Limits, WorkingFrames
+from motionbook.errors import UnusableRecording
+from motionbook.flow import Flow
+from motionbook.methods.encoders import BagOfWords
+from motionbook.methods.frames import FLOW, WORKING_SIDE, WorkingFrames
 from motionbook.methods.method import Method
 from motionbook.methods.panels import Panel
-from motionbook.methods.svm import HistogramSVM, Samples, pooled_rows
+from motionbook.methods.svm import ChiSquaredSVM
+from motionbook.support.settings import setting
 from motionbook.video.base import Video
 
 #: By profile: the descriptors kept of a recording, the words, and the descriptors that teach them.
@@ -32,24 +33,15 @@ NO_TRACKS = "nothing moves far enough to leave a trajectory"
 
 @dataclass(frozen=True, kw_only=True)
 class Trajectories(WorkingFrames):
-    """Video to a seeded sample of its trajectories, a row each.
+    """Video to a seeded sample of its trajectories, a row each."""
 
-    Attributes
-    ----------
-    tracks
-        The most trajectories that are kept of a recording.
-    length
-        The steps in a trajectory.
-    """
-
-    tracks: int
-    length: int = 15
-
-    limits: ClassVar[Limits] = WorkingFrames.limits | {"length": (3, 300)}
+    tracks: int = setting(4_000, "The most trajectories that are kept of a recording.")
+    length: int = setting(15, "The steps in a trajectory.", 3, 300)
+    flow: Flow = FLOW("farneback")
 
     def rows(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """Every trajectory, in batches."""
-        return dense_trajectories(frames, self.length)
+        return dense_trajectories(frames, self.length, self.flow)
 
     def __call__(self, video: Video) -> np.ndarray:
         rows = sample_stream(self.rows(self.grey(video, self.length + 1)), self.tracks)
@@ -84,66 +76,6 @@ class Trajectories(WorkingFrames):
         return np.empty((0, descriptor_columns(self.length)["MBHy"].stop), np.float32)
 
 
-class TrajectoryWords(HistogramSVM):
-    """A bag of words for each descriptor.
-
-    Parameters
-    ----------
-    words
-        The size of a codebook.
-    examples
-        How many trajectories of the training set a codebook is learnt from.
-    passes
-        The most rounds of k-means.
-    fusion
-        ``sum`` adds the descriptors' kernels; ``concat`` puts their histograms end to end.
-    descriptors
-        ``all``, or some of shape, HOG, HOF, MBHx and MBHy joined by ``+``.
-    seed
-        Of the random draws.
-    """
-
-    def __init__(
-        self,
-        words: int = 500,
-        examples: int = 25_000,
-        passes: int = 8,
-        fusion: str = "sum",
-        descriptors: str = "all",
-        cost: float = 100.0,
-        seed: int = 0,
-    ) -> None:
-        self.words, self.examples, self.passes, self.fusion = words, examples, passes, fusion
-        self.descriptors, self.cost, self.seed = descriptors, cost, seed
-
-    def check(self) -> None:
-        super().check()
-        if self.fusion not in ("sum", "concat"):
-            raise InputError(f"fusion must be sum or concat, not {self.fusion!r}")
-        known = descriptor_columns()
-        if self.descriptors != "all" and not known.keys() >= set(self.descriptors.split("+")):
-            raise InputError(f"descriptors must be all, or some of {'+'.join(known)}")
-
-    def learn(self, samples: Samples) -> None:
-        rows = pooled_rows(samples, self.examples, self.seed)
-        # The codebooks stand side by side, each in its descriptor's columns.
-        self.codebook_ = np.zeros((min(self.words, len(rows)), rows.shape[1]), np.float32)
-        for columns in self._columns(rows):
-            self.codebook_[:, columns] = learn_codebook(
-                rows[:, columns], self.words, self.passes, self.seed
-            )
-
-    def encode(self, sample: np.ndarray) -> np.ndarray:
-        indices = [nearest_word(sample[:, c], self.codebook_[:, c]) for c in self._columns(sample)]
-        histograms = np.array([word_histogram(each, len(self.codebook_)) for each in indices])
-        return histograms if self.fusion == "sum" else histograms.reshape(1, -1)
-
-    def _columns(self, rows: np.ndarray) -> list[slice]:
-        columns = descriptor_columns(track_length(rows))
-        names = list(columns) if self.descriptors == "all" else self.descriptors.split("+")
-        return [columns[name] for name in names]
-
-
 def trajectory_stage(profile: str) -> Trajectories:
     """The extractor that the trajectory methods share."""
     return Trajectories(side=WORKING_SIDE[profile], tracks=KEPT[profile])
@@ -151,7 +83,8 @@ def trajectory_stage(profile: str) -> Trajectories:
 
 def dt_sum(profile: str) -> Method:
     """The paper's baseline, with a kernel for each descriptor."""
-    return Method((trajectory_stage(profile),), TrajectoryWords(WORDS[profile], EXAMPLES[profile]))
+    words = BagOfWords(WORDS[profile], EXAMPLES[profile])
+    return Method((trajectory_stage(profile),), make_pipeline(words, ChiSquaredSVM()))
 
 
 def dt_concat(profile: str) -> Method:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,7 +17,8 @@ from motionbook.gait.parts import PartVote, signature
 from motionbook.gait.passes import FPS
 from motionbook.gait.silhouette import unpack
 from motionbook.gait.swing import step_rate, swing_images
-from motionbook.methods.gait import Segment, Walk, first_stage, one_pass
+from motionbook.methods.extractor import Extractor
+from motionbook.methods.gait import Walk, first_stage, one_pass
 from motionbook.methods.gait_panels import frame_at, parts_panel
 from motionbook.methods.method import Method
 from motionbook.methods.panels import Panel
@@ -25,7 +27,7 @@ from motionbook.video.conform import conform
 
 
 @dataclass(frozen=True)
-class BodySignature:
+class BodySignature(Extractor[np.ndarray]):
     """Packed silhouettes to the body's edges, swing and pace over the whole pass: (17, 16, 12)."""
 
     def __call__(self, packed: np.ndarray) -> np.ndarray:
@@ -35,9 +37,9 @@ class BodySignature:
         """The whole bodies of the longest pass."""
         return whole_bodies(one_pass(walk))
 
-    def show(self, video: Video, first: Segment) -> Iterator[Panel]:
+    def show(self, video: Video, *earlier: Any) -> Iterator[Panel]:
         """The frame, its foreground, the body, and its energy, edges and swing."""
-        walk, frames = yield from first.watch(video)
+        walk, frames = yield from earlier[0].watch(video)
         bodies = self.bodies(walk)
         body = bodies[len(bodies) // 2]
         yield parts_panel(frame_at(frames, body.time), {"body": body})
@@ -50,7 +52,7 @@ class BodySignature:
 
 
 @dataclass(frozen=True)
-class EmptyScene:
+class EmptyScene(Extractor[Video]):
     """Video to a grey thumbnail of its temporal median, which has nobody in it: (24, 32)."""
 
     def __call__(self, video: Video) -> np.ndarray:
@@ -58,7 +60,7 @@ class EmptyScene:
         grey = cv2.cvtColor(temporal_median(samples), cv2.COLOR_RGB2GRAY)
         return cv2.resize(grey / np.float32(255), (32, 24), interpolation=cv2.INTER_AREA)
 
-    def show(self, video: Video) -> Iterator[Panel]:
+    def show(self, video: Video, *earlier: Any) -> Iterator[Panel]:
         """The thumbnail."""
         yield Panel("Background", self(video).clip(0, 1))
 

@@ -7,15 +7,19 @@ from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.pipeline import make_pipeline
 
 from motionbook.errors import InputError
-from motionbook.methods.frames import Limits, WorkingFrames, counted
+from motionbook.methods.encoders import CentredDirection
+from motionbook.methods.frames import SIDE, WorkingFrames, counted
 from motionbook.methods.method import Method
-from motionbook.methods.svm import LinearSVM, Samples
+from motionbook.methods.svm import LinearSVM
+from motionbook.support.settings import setting
 from motionbook.video.base import Video
 
 NETWORK = "microsoft/xclip-base-patch32"
-FRAMES, SIDE = 8, 224  # what the network takes at once
+REVISION = "a2e27a78a2b5d802e894b8a1ef14f3a8ce490963"  # so that a new upload changes no result
+FRAMES, PIXELS = 8, 224  # what the network takes at once
 
 
 @cache
@@ -25,8 +29,9 @@ def _network() -> tuple[Any, Any]:
     except ImportError:
         raise InputError("xclip needs PyTorch: install motionbook's `xclip` extra") from None
     logging.disable_progress_bar()
-    model = XCLIPModel.from_pretrained(NETWORK, use_safetensors=True).eval().requires_grad_(False)
-    return AutoProcessor.from_pretrained(NETWORK), model
+    model = XCLIPModel.from_pretrained(NETWORK, revision=REVISION, use_safetensors=True)
+    processor = AutoProcessor.from_pretrained(NETWORK, revision=REVISION)
+    return processor, model.eval().requires_grad_(False)
 
 
 def embed(frames: list[np.ndarray]) -> np.ndarray:
@@ -39,20 +44,12 @@ def embed(frames: list[np.ndarray]) -> np.ndarray:
 
 @dataclass(frozen=True, kw_only=True)
 class XClipEmbedding(WorkingFrames):
-    """Video to the mean embedding of a few stretches of it, evenly spread.
+    """Video to the mean embedding of a few stretches of it, evenly spread."""
 
-    Attributes
-    ----------
-    windows
-        The most stretches that are embedded.
-    span
-        The frames in a stretch, of which the network sees eight.
-    """
+    side: int = SIDE(PIXELS)
+    windows: int = setting(2, "The most stretches that are embedded.")
+    span: int = setting(48, "The frames in a stretch, of which the network sees eight.", 1, 1_000)
 
-    windows: int = 2
-    span: int = 48
-
-    limits: ClassVar[Limits] = WorkingFrames.limits | {"span": (1, 1_000)}
     packages: ClassVar[tuple[str, ...]] = ("torch", "transformers")
 
     def __call__(self, video: Video) -> np.ndarray:
@@ -72,16 +69,6 @@ class XClipEmbedding(WorkingFrames):
         return np.mean(arrays, axis=0)
 
 
-class CentredSVM(LinearSVM):
-    """Embeddings of one data set are nearly parallel, so it takes their mean away first."""
-
-    def learn(self, samples: Samples) -> None:
-        self.mean_ = np.mean(samples, axis=0)
-
-    def encode(self, sample: np.ndarray) -> np.ndarray:
-        return (sample - self.mean_) / max(float(np.linalg.norm(sample - self.mean_)), 1e-12)
-
-
 def xclip(profile: str) -> Method:
     """X-CLIP (Ni et al., 2022), trained on Kinetics-400 and not tuned further."""
-    return Method((XClipEmbedding(side=SIDE),), CentredSVM())
+    return Method((XClipEmbedding(),), make_pipeline(CentredDirection(), LinearSVM()))

@@ -36,7 +36,7 @@ def open_set_counts(
         theirs = [features[r.name] for r in taught]
         arrays, labels = [each.load() for each in theirs], [r.label for r in taught]
         model = Recogniser.fit(name, profile, method, arrays, labels)
-        model = replace(model, calibration=calibrate(model, taught, theirs, timeline=False))
+        model = replace(model, calibration=calibrate(method, taught, theirs))
         tested = [known[i] for i in fold.test]
         answers = {
             r.name: model.answer(r.name, features[r.name])

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,16 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from motionbook.benchmark.cache import Features, extract_all
-from motionbook.benchmark.evaluate import remark_on
 from motionbook.datasets.folder import find_recordings
-from motionbook.errors import InputError, UnusableRecording
+from motionbook.errors import InputError, UnusableRecording, remarks_made
 from motionbook.models.model import Model
-from motionbook.models.timeline import Segment, timeline
+from motionbook.models.rejection import Threshold
+from motionbook.models.timeline import Segment, longest_label, timeline
 from motionbook.support.parallel import one_thread
 from motionbook.support.tables import Rows, table_html
+from motionbook.video.base import Video
 from motionbook.video.read import open_video
 
 NONE_OF_THESE = "(none of these)"
+NO_THRESHOLD = "the model has no threshold, so it gives a stranger a name too"
 
 log = logging.getLogger(__name__)
 
@@ -75,56 +76,64 @@ class Recogniser(Model):
     """What ``motionbook.train`` and ``motionbook.load`` return: a model that reads recordings."""
 
     def predict(
-        self, path: str | Path, *, timeline: bool = False, jobs: int | None = None
+        self,
+        path: str | Path,
+        *,
+        timeline: bool = False,
+        jobs: int | None = None,
+        fps: float | None = None,
     ) -> Answer:
-        """Name one video or folder of frames, or label it by time. A bad file raises its cause."""
+        """Name one video or folder of frames, or label it by time. A bad file raises its cause.
+
+        `fps` is the rate of a folder of frames.
+        """
         if not isinstance(path, str | Path) or len(found := recordings_at([path])) > 1:
             raise InputError("predict takes one recording; for several, use predict_all")
-        [answer] = self.predict_all(found, timeline=timeline, jobs=jobs)
+        [answer] = self.predict_all(found, timeline=timeline, jobs=jobs, fps=fps)
         if answer.error:
             raise UnusableRecording(f"{path}: {answer.error}")
         return answer
 
     def predict_all(
-        self, paths: Sequence[str | Path], *, timeline: bool = False, jobs: int | None = None
+        self,
+        paths: Sequence[str | Path],
+        *,
+        timeline: bool = False,
+        jobs: int | None = None,
+        fps: float | None = None,
     ) -> list[Answer]:
         """An answer for each recording, and for each inside a folder. Bad files get an error."""
         if self.stale:
             log.warning("The code of %s has changed since this model was trained.", self.name)
-        if self.calibration is None:
-            log.warning(
-                "This older model has no threshold, so it gives a stranger a name: train it again."
-            )
-        found = recordings_at([paths] if isinstance(paths, str | Path) else paths)
+        found = recordings_at(paths)
+        videos = [open_video(path, fps) for path in found]
         if timeline:
-            return [self._by_time(path, jobs) for path in found]
-        features = extract_all([open_video(path) for path in found], self.method.stages, jobs)
+            return [self._by_time(path, film, jobs) for path, film in zip(found, videos)]
+        features = extract_all(videos, self.method.stages, jobs)
         with one_thread():
             return [self.answer(path, each) for path, each in zip(found, features)]
 
     def answer(self, path: str, features: Features) -> Answer:
         """The answer for a recording whose features are already extracted."""
         try:
-            [scores], cues = self.judge([features.load()])
+            with remarks_made() as remarks:
+                [scores], cues = self.score([features.load()])
         except UnusableRecording as error:
             return Answer(path, error=str(error))
-        ranking, threshold = self._ranking(scores), self.calibration and self.calibration.whole
+        threshold = self.calibration.whole if self.calibration else None
         unknown = bool(threshold and threshold.margin(cues)[0] < 0)
-        label = None if unknown else ranking[0].label
-        return Answer(path, label, unknown, ranking, remark=remark_on(self.method, features))
+        ranking = self._ranking(scores)
+        remark = _remark([*features.remarks, *remarks], threshold)
+        return Answer(path, None if unknown else ranking[0].label, unknown, ranking, remark=remark)
 
-    def _by_time(self, path: str, jobs: int | None) -> Answer:
-        film = open_video(path)
+    def _by_time(self, path: str, film: Video, jobs: int | None) -> Answer:
         try:
-            segments, scores = timeline(self, film, jobs)
+            with remarks_made() as remarks:
+                segments, scores = timeline(self, film, jobs)
         except UnusableRecording as error:
             return Answer(path, error=str(error))
-        seconds: dict[str, float] = defaultdict(float)
-        for start, end, name in segments:
-            if name is not None:
-                seconds[name] += end - start
-        label = max(seconds, key=seconds.__getitem__, default=None)
-        remark = "; ".join(film.remarks)
+        label = longest_label(segments)
+        remark = _remark(remarks, self.calibration.window if self.calibration else None)
         return Answer(path, label, label is None, self._ranking(scores), Rows(segments), remark)
 
     def _ranking(self, scores: np.ndarray) -> Rows[Ranked]:
@@ -135,10 +144,14 @@ class Recogniser(Model):
         return f"<{self.name} model of {', '.join(self.classes)}>"
 
 
-def recordings_at(paths: Sequence[str | Path]) -> list[str]:
+def _remark(remarks: list[str], threshold: Threshold | None) -> str:
+    return "; ".join(dict.fromkeys(remarks if threshold else [*remarks, NO_THRESHOLD]))
+
+
+def recordings_at(paths: str | Path | Sequence[str | Path]) -> list[str]:
     """Each path, or the recordings inside it if it is a folder of them."""
     found: list[str] = []
-    for path in paths:
+    for path in [paths] if isinstance(paths, str | Path) else paths:
         folder = Path(path).expanduser()
         inside = list(find_recordings(folder)) if folder.is_dir() else []
         found += [str(each) for each in inside] or [os.path.expanduser(path)]  # noqa: PTH111

@@ -1,8 +1,12 @@
-"""Tell a recording of a known class from a stranger's, by how held-out recordings looked."""
+"""Open-set rejection: tell a known class from a stranger, by how held-out recordings looked."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+
+from motionbook.errors import InputError
+from motionbook.methods.method import Scores
 
 ONE_IN = 10  # about one in so many known recordings is turned away
 
@@ -16,15 +20,15 @@ def distance_ratio(distances: np.ndarray) -> np.ndarray:
     return ordered[:, 0] / np.maximum(ordered[:, 1:].mean(axis=1), 1e-12)
 
 
-def cues(scores: np.ndarray, alike: np.ndarray | None, distances: bool) -> np.ndarray:
+def cues(scores: Scores, distances: bool) -> np.ndarray:
     """Signs (N, C) that each recording is of a known class. Higher is more so.
 
-    `scores` is (N, classes), and with `distances` they are minus a distance. `alike` is each
-    recording's likeness to each training sample, where the estimator can tell.
+    They are its best score, and its similarity to the nearest training sample where that can be
+    told. If the scores are minus `distances`, the one cue is minus their :func:`distance_ratio`.
     """
     if distances:
-        return -distance_ratio(-scores)[:, None]
-    return np.column_stack([scores.max(axis=1), *([] if alike is None else [alike.max(axis=1)])])
+        return -distance_ratio(-scores.classes.mean(axis=1))[:, None]
+    return np.column_stack([each.mean(axis=1).max(axis=1) for each in scores if each is not None])
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,24 @@ class Threshold:
 
     def margin(self, cues: np.ndarray) -> np.ndarray:
         """By how many spreads each row of cues (N, C) passes: (N,), negative for a stranger."""
-        return ((cues - self.usual) / self.spread).min(axis=1) - self.lowest
+        each = [
+            (cue - usual) / spread for cue, usual, spread in zip(cues.T, self.usual, self.spread)
+        ]
+        return np.min(each, axis=0) - self.lowest
+
+    @classmethod
+    def of(cls, stored: dict[str, Any] | None) -> "Threshold | None":
+        """From a model's file."""
+        if stored is None:
+            return None
+        usual, spread = np.array([stored["usual"], stored["spread"]], float)
+        if not (
+            len(usual)
+            and np.isfinite([*usual, *spread, stored["lowest"]]).all()
+            and min(spread) > 0
+        ):
+            raise ValueError("a threshold is out of range")
+        return cls(usual.tolist(), spread.tolist(), float(stored["lowest"]))
 
 
 @dataclass(frozen=True)
@@ -72,6 +93,8 @@ class Calibration:
         recordings could be held out.
     piece
         The seconds of film that a timeline describes at a time.
+    distances
+        Which :func:`cues` the thresholds are for.
     """
 
     correct: int
@@ -80,3 +103,16 @@ class Calibration:
     whole: Threshold | None
     window: Threshold | None
     piece: float
+    distances: bool
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "Calibration":
+        """From a model's file, which somebody may have edited."""
+        try:
+            counts = int(stored["correct"]), int(stored["total"]), float(stored["chance"])
+            whole, window = Threshold.of(stored["whole"]), Threshold.of(stored["window"])
+            if not (stored["piece"] == 0 or 1 <= stored["piece"] <= 60):
+                raise ValueError("the piece is out of range")
+            return cls(*counts, whole, window, float(stored["piece"]), bool(stored["distances"]))
+        except (ArithmeticError, KeyError, TypeError, ValueError) as error:
+            raise InputError("its calibration is damaged; train it again") from error

@@ -1,75 +1,149 @@
 """What an estimator has learnt, as members of a zip archive that hold no pickle.
 
-An estimator like ours is its arrays. A stock one is saved by skops, and comes back only if it is
-made of scikit-learn's own parts, or ours.
+The parts of a named method are their arrays. Any other estimator is saved by skops. Its file then
+only names a user's classes and functions, and they are taken from the method that is given again.
 """
 
 import io
+import json
+import sys
 import warnings
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
-from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 
 from motionbook.errors import InputError
-from motionbook.methods.classifier import is_stock
+from motionbook.methods.classifier import estimators_in, settled
+from motionbook.methods.fusion import Fusion
+from motionbook.models.trust import check_indices, is_trusted
+from motionbook.support.own_code import definitions_in
 
-STOCK = "estimator.skops"
-#: Functions that estimators take as settings. Those of other modules could do anything.
-_SCORING = ("sklearn.feature_selection.", "sklearn.metrics.", "sklearn.neural_network.")
+SKOPS = "estimator.skops"
+_GIVEN = "motionbook_given"  # the module in which a file places whatever the method must supply
+
+Members = dict[str, bytes]
 
 
-def pack_estimator(estimator: Any) -> dict[str, bytes]:
-    """The members, by name. What could not be loaded again is refused."""
-    if is_stock(estimator):
-        import skops.io
+def as_bytes(array: Any) -> bytes:
+    """An array as an ``.npy`` file."""
+    np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+    return buffer.getvalue()
 
-        try:
-            content = skops.io.dumps(estimator)
-        except Exception as error:
-            raise InputError(f"the classifier cannot be saved: {error}") from error
-        _trusted_types(content)
-        return {STOCK: content}
-    members = {}
-    for name in filter(lambda name: name.endswith("_"), vars(estimator)):
-        value = np.asarray(getattr(estimator, name))
-        if value.dtype.hasobject:
-            raise InputError(f"the classifier cannot be saved: its {name} is not a plain array")
-        np.save(buffer := io.BytesIO(), value)
-        members[f"{name}.npy"] = buffer.getvalue()
+
+def as_array(content: bytes) -> np.ndarray:
+    """Undo :func:`as_bytes`."""
+    return np.load(io.BytesIO(content))
+
+
+def learners_in(estimator: Any) -> Iterator[tuple[str, Any]]:
+    """Each part that learns, with the prefix of its members' names."""
+    yield from estimators_in(estimator).items()
+    if isinstance(estimator, Fusion):
+        for number, member in enumerate(estimator.estimators_):
+            yield from ((f"member{number}__{name}", part) for name, part in learners_in(member))
+
+
+def pack_arrays(estimator: Any) -> Members:
+    """A member for each array whose name ends in ``_``, and for each in such a dictionary."""
+    members: Members = {}
+    for prefix, part in learners_in(estimator):
+        for name, value in vars(part).items():
+            if name.endswith("_") and isinstance(value, dict):
+                members |= {f"{prefix}{name}/{k}.npy": as_bytes(v) for k, v in value.items()}
+            elif name.endswith("_") and name != "estimators_":
+                members[f"{prefix}{name}.npy"] = as_bytes(value)
     return members
 
 
-def unpack_estimator(unfitted: Any, members: dict[str, bytes]) -> Any:
-    """Undo :func:`pack_estimator`."""
-    if STOCK in members:
-        import skops.io
-
-        with zipfile.ZipFile(io.BytesIO(members[STOCK])) as archive:
-            check_size(archive, len(members[STOCK]))
-        estimator = skops.io.loads(members[STOCK], trusted=_trusted_types(members[STOCK]))
-    else:
-        estimator = clone(unfitted)
-        for name in filter(lambda name: name.endswith("_.npy"), members):
-            vars(estimator)[name.removesuffix(".npy")] = np.load(io.BytesIO(members[name]))
-    if np.ndim(getattr(estimator, "classes_", 0)) != 1:
-        raise InputError("it is damaged: the model has no classes")
+def unpack_arrays(unfitted: Any, members: Members) -> Any:
+    """Undo :func:`pack_arrays`."""
+    estimator = clone(unfitted)
+    if isinstance(estimator, Fusion):
+        estimator.estimators_ = clone(estimator.estimators)
+    parts = dict(learners_in(estimator))
+    for member, content in members.items():
+        path, _, key = member.removesuffix(".npy").partition("/")
+        prefix, joint, name = path.rpartition("__")
+        learnt, value = vars(parts[prefix + joint]), as_array(content)
+        if key:
+            learnt.setdefault(name, {})[key] = value
+        elif name.endswith("_"):
+            learnt[name] = value if value.ndim else value.item()
     return estimator
 
 
+def pack_objects(estimator: Any) -> Members:
+    """The whole estimator, by skops."""
+    import skops.io
+
+    try:
+        content = skops.io.dumps(estimator)
+    except Exception as error:
+        raise InputError(f"the classifier cannot be saved: {error}") from error
+    homes = {(each.__module__, name) for name, each in _given_in(clone(estimator)).items()}
+
+    def renamed(node: dict[str, Any]) -> dict[str, Any]:
+        home = node.get("__module__"), node.get("__class__")
+        given = all(isinstance(word, str) for word in home) and home in homes
+        return node | {"__module__": _GIVEN} if given else node
+
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as old,
+        zipfile.ZipFile(buffer := io.BytesIO(), "w") as new,
+    ):
+        for name in old.namelist():
+            member = old.read(name)
+            if name == "schema.json":
+                member = json.dumps(json.loads(member, object_hook=renamed)).encode()
+            new.writestr(zipfile.ZipInfo(name), member)
+    return {SKOPS: buffer.getvalue()}
+
+
+def unpack_objects(unfitted: Any, content: bytes) -> Any:
+    """Undo :func:`pack_objects`. Only scikit-learn's parts, ours and those of `unfitted` load."""
+    import skops.io
+
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_size(archive, len(content))
+    supplied = _given_in(unfitted)
+    names = skops.io.get_untrusted_types(data=content)
+    for name in names:
+        home, _, short = name.rpartition(".")
+        if not (short in supplied if home == _GIVEN else is_trusted(name)):
+            raise InputError(
+                f"the classifier holds {short if home == _GIVEN else name}, which the method does "
+                "not define, and a model's file never names code to run"
+            )
+    sys.modules[_GIVEN] = module = ModuleType(_GIVEN)
+    vars(module).update(supplied)
+    estimator = skops.io.loads(content, trusted=names)
+    check_indices(estimator)
+    return estimator
+
+
+def _given_in(estimator: Any) -> dict[str, Any]:
+    """The classes and functions in an estimator that are not scikit-learn's, by their names."""
+    named: dict[str, list[Any]] = {}
+    for each in definitions_in(estimator):
+        if not each.__module__.startswith(("sklearn.", "numpy", "scipy.", "builtins")):
+            named.setdefault(each.__name__, []).append(each)
+    return {name: found[0] for name, found in named.items() if len(found) == 1}
+
+
 def check_savable(estimator: Any) -> None:
-    """Refuse, before any long work, a classifier that a model's file could not hold.
+    """Refuse, before any long work, a user's classifier that a model's file could not hold.
 
     Much of a classifier exists only once it is fitted, so it is tried on a small random table.
     """
-    trial = clone(estimator)
-    if not type(estimator).__module__.startswith("motionbook."):
-        with suppress(Exception), warnings.catch_warnings(action="ignore"):  # it may want others
-            trial.fit(np.random.default_rng(0).random((30, 8)), np.repeat(["a", "b", "c"], 10))
-    pack_estimator(trial)
+    trial = clone(estimator.estimator if hasattr(estimator, "refit") else estimator)  # no search
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):  # it may want others
+        trial.fit(np.random.default_rng(0).random((30, 8)), np.repeat(["a", "b", "c"], 10))
+    unpack_objects(estimator, pack_objects(settled(trial)[0])[SKOPS])
 
 
 def check_size(archive: zipfile.ZipFile, size: int) -> None:
@@ -78,28 +152,3 @@ def check_size(archive: zipfile.ZipFile, size: int) -> None:
         raise InputError("it is encrypted, and a model never is")
     if sum(member.file_size for member in archive.infolist()) > 20 * size + 2**20:
         raise InputError("it unzips to many times its size, and a model never does")
-
-
-def _trusted_types(content: bytes) -> list[str]:
-    import skops.io
-
-    names = skops.io.get_untrusted_types(data=content)
-    if foreign := [name for name in names if not _is_trusted(name)]:
-        raise InputError(
-            f"the classifier holds {foreign[0]}, and a model's file never names code to run. "
-            "Move that step into the method's function"
-        )
-    return names
-
-
-def _is_trusted(name: str) -> bool:
-    """Whether a name is truly a class of scikit-learn's, one of its scores, or our estimator."""
-    if name in ("numpy.dtype", "collections.OrderedDict"):
-        return True
-    if not name.startswith(("sklearn.", "motionbook.")):
-        return False
-    found = resolve_name(":".join(name.rsplit(".", 1)))
-    home = f"{getattr(found, '__module__', '')}."
-    if isinstance(found, type):
-        return home.startswith("sklearn.") or issubclass(found, BaseEstimator)
-    return home.startswith(_SCORING)

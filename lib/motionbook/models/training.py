@@ -9,17 +9,18 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from motionbook.benchmark.cache import Features, extract_all
-from motionbook.benchmark.evaluate import refuse_copies, remark_on
-from motionbook.benchmark.protocols import Fold, dealt_folds
+from motionbook.benchmark.protocols import Fold, dealt_folds, refuse_copies
 from motionbook.benchmark.statistics import Rate, above_chance
 from motionbook.datasets.recording import Dataset, Recording
 from motionbook.errors import InputError
+from motionbook.methods.catalogue import CONTROLS, is_named
+from motionbook.methods.classifier import gives_distances
 from motionbook.methods.method import Method
-from motionbook.models.model import Model
+from motionbook.methods.registry import make_method
+from motionbook.models.pieces import MiddleWindow, piece_seconds
 from motionbook.models.recogniser import Recogniser
-from motionbook.models.rejection import Calibration, Threshold
+from motionbook.models.rejection import Calibration, Threshold, cues
 from motionbook.models.serialisation import check_savable
-from motionbook.models.timeline import MiddleWindow, has_timeline, piece_seconds
 from motionbook.support.parallel import one_thread, run_all
 
 T = TypeVar("T")
@@ -38,20 +39,31 @@ def train_on(
     skip_unusable: bool = False,
 ) -> Recogniser:
     """Fit a method to the recordings that no given split holds out, and calibrate it."""
-    check_savable(method.estimator)
+    if not is_named(method.name):
+        check_savable(method.estimator)
     recordings = _training_side(dataset)
     features = extract_all([r.video for r in recordings], method.stages, jobs, method.name)
     for recording, each in zip(recordings, features):
-        if message := each.cause or remark_on(method, each):
+        if message := each.cause or each.remark:
             log.warning("%s: %s", recording.name, message)
     usable = [r for r, each in zip(recordings, features) if not each.cause]
     _check_usable(recordings, usable, skip_unusable)
     features = [each for each in features if not each.cause]
+    usable = [replace(r, group=group) for r, group in zip(usable, _groups(usable))]
     with one_thread():
         arrays, labels = [each.load() for each in features], [r.label for r in usable]
-        model = Recogniser.fit(method.name, profile, method, arrays, labels)
-    calibration = calibrate(model, usable, features, jobs)
-    _tell(calibration)
+        groups = [r.group for r in usable]
+        model = Recogniser.fit(method.name, profile, method, arrays, labels, groups)
+    folds = _held_out_folds(usable, gives_distances(method.estimator))
+    calibration, answers = _calibrated(method, usable, features, folds, jobs)
+    if answers:
+        _tell_rate(answers, usable, _control(method, profile, usable, folds, jobs))
+    if calibration.whole is None:
+        log.warning(
+            "There is too little data to set a threshold, so this model will give a stranger a "
+            "name. It could hold out %d recordings, and needs 9 whose class has other groups.",
+            calibration.total,
+        )
     return replace(model, calibration=calibration)
 
 
@@ -78,35 +90,53 @@ def _check_usable(every: list[Recording], usable: list[Recording], skip_unusable
         raise InputError(f"class {min(lost)!r} has no usable recording")
 
 
+class _HeldOut(NamedTuple):
+    """How a recording, or its middle window, looked to a model of the others."""
+
+    recording: int
+    is_window: bool
+    right: bool
+    cues: np.ndarray
+
+
 def calibrate(
-    model: Model,
+    method: Method, recordings: Sequence[Recording], features: Sequence[Features]
+) -> Calibration:
+    """An unfitted method's threshold for whole recordings. Each is held out, with its group."""
+    folds = _held_out_folds(recordings, gives_distances(method.estimator))
+    return _calibrated(method, recordings, features, folds, None, timeline=False)[0]
+
+
+def _calibrated(
+    method: Method,
     recordings: Sequence[Recording],
     features: Sequence[Features],
-    jobs: int | None = None,
+    folds: list[Fold],
+    jobs: int | None,
     timeline: bool = True,
-) -> Calibration:
-    """Hold each recording out, with its group, and see how it looks to a model of the others."""
-    labels, folds = [r.label for r in recordings], _held_out_folds(recordings, model.is_gait)
+) -> tuple[Calibration, list[_HeldOut]]:
+    """The thresholds, and how each whole recording fared."""
     tested = [index for fold in folds for index in fold.test]
     piece, windows = 0.0, {}
-    if timeline and has_timeline(model.method):
-        piece = piece_seconds(model.method, [r.video for r in _spread(recordings)])
+    if timeline and method.stages[0].framing:
+        piece = piece_seconds(method.stages, [r.video for r in _spread(recordings)])
         lenders = _spread(tested) if Threshold.can_fit(len(tested)) else []
-        stage = MiddleWindow(model.method.stages, piece)
+        stage = MiddleWindow(method.stages, piece)
         made = extract_all([recordings[i].video for i in lenders], [stage], jobs, "windows")
-        windows = {i: each for i, each in zip(lenders, made) if not each.cause}
-    unfitted = replace(model, method=model.method.with_settings())
-    tasks = [(unfitted, fold, features, windows, labels) for fold in folds]
-    seen = [each for fold in run_all(_held_out, tasks, jobs, "held-out folds") for each in fold]
+        windows = dict(zip(lenders, made))
+    seen = _held_out(method, recordings, features, windows, folds, jobs)
     whole, window = ([each for each in seen if each.is_window == kind] for kind in (False, True))
-    return Calibration(
+    largest = max(Counter(recordings[i].label for i in tested).values(), default=0)
+    calibration = Calibration(
         correct=sum(each.right for each in whole),
         total=len(whole),
-        chance=max(Counter(labels[i] for i in tested).values(), default=0) / max(len(tested), 1),
+        chance=largest / max(len(tested), 1),
         whole=Threshold.fit(np.array([each.cues for each in whole])),
         window=Threshold.fit(np.array([each.cues for each in window])),
         piece=piece,
+        distances=gives_distances(method.estimator),
     )
+    return calibration, whole
 
 
 def _spread(items: Sequence[T]) -> list[T]:
@@ -115,19 +145,24 @@ def _spread(items: Sequence[T]) -> list[T]:
     return [items[k * len(items) // count] for k in range(count)]
 
 
+def _groups(recordings: Sequence[Recording]) -> list[str]:
+    """Each recording's group. Copies of a video are one group, whatever their names."""
+    first_of: dict[str, str] = {}
+    return [first_of.setdefault(r.video.digest(), r.group) for r in recordings]
+
+
 def _held_out_folds(recordings: Sequence[Recording], singly: bool) -> list[Fold]:
     """Folds that test only recordings whose class is still taught, beside at least one other.
 
     The less a fold holds out, the more its model is like the final one. Walks can go nearly
     `singly`, since centroids are quick to fit and do not mind uneven classes; a dance method's
-    folds take one group of every class. Copies of a video are one group, whatever their names.
+    folds take one group of every class.
     """
-    first_of = {r.video.digest(): r.group for r in reversed(recordings)}
-    grouped = [replace(r, group=first_of[r.video.digest()]) for r in recordings]
-    folds = []
+    grouped = list(recordings)
     if singly:  # as one class, so that the groups go round all the folds
         grouped = [replace(r, label="", session="") for r in grouped]
     count = max(WALKS_FITTED // len(grouped), FOLDS) if singly else FOLDS
+    folds = []
     for fold in dealt_folds(grouped, count):
         taught = {recordings[i].label for i in fold.train}
         test = tuple(i for i in fold.test if recordings[i].label in taught)
@@ -136,44 +171,87 @@ def _held_out_folds(recordings: Sequence[Recording], singly: bool) -> list[Fold]
     return folds
 
 
-class _HeldOut(NamedTuple):
-    is_window: bool
-    right: bool
-    cues: np.ndarray
-
-
 def _held_out(
-    model: Model, fold: Fold, whole: list[Features], windows: dict[int, Features], labels: list[str]
+    method: Method,
+    recordings: Sequence[Recording],
+    whole: Sequence[Features],
+    windows: dict[int, Features],
+    folds: list[Fold],
+    jobs: int | None,
 ) -> list[_HeldOut]:
-    """How a fold's test recordings, and then their windows, look to a model of the others."""
+    labels, groups = [r.label for r in recordings], [r.group for r in recordings]
+    tasks = [(method, fold, whole, windows, labels, groups) for fold in folds]
+    return [each for fold in run_all(_one_fold, tasks, jobs, "held-out folds") for each in fold]
+
+
+def _one_fold(
+    method: Method,
+    fold: Fold,
+    whole: Sequence[Features],
+    windows: dict[int, Features],
+    labels: list[str],
+    groups: list[str],
+) -> list[_HeldOut]:
+    """A fold's test recordings and their windows, of those that the method could use."""
     tested = [(i, False, whole[i]) for i in fold.test]
     tested += [(i, True, windows[i]) for i in fold.test if i in windows]
-    taught = [whole[i].load() for i in fold.train], [labels[i] for i in fold.train]
+    tested = [each for each in tested if not each[2].cause]
+    arrays = [each.array_or_none() for each in [*whole, *(features for *_, features in tested)]]
+    train = [i for i in fold.train if not whole[i].cause]
+    if not (train and tested):
+        return []
     try:
-        fitted = Model.fit(model.name, model.profile, model.method, *taught)
-        scores, cues = fitted.judge([features.load() for *_, features in tested])
+        fitted, scores = method.hold_out(
+            arrays, labels, groups, train, range(len(whole), len(arrays))
+        )
     except InputError:  # as when five neighbours are wanted of four, which the whole set has
         return []
-    answers = [fitted.classes[best] for best in scores.argmax(axis=1)]
+    answers = [fitted.classes[best] for best in scores.classes.mean(axis=1).argmax(axis=1)]
+    rows = cues(scores, gives_distances(method.estimator))
     return [
-        _HeldOut(is_window, answer == labels[index], row)
-        for (index, is_window, _), answer, row in zip(tested, answers, cues)
+        _HeldOut(index, is_window, answer == labels[index], row)
+        for (index, is_window, _), answer, row in zip(tested, answers, rows)
     ]
 
 
-def _tell(calibration: Calibration) -> None:
-    if calibration.total:
-        rate = Rate(calibration.correct, calibration.total, calibration.total)
-        chance = f"{calibration.chance:.0%}"
-        log.info("On held-out folds it names %s rightly, where guessing gets %s.", rate, chance)
-        if above_chance(rate.value, rate.total, calibration.chance) > 0.05:
+def _control(
+    method: Method,
+    profile: str,
+    recordings: Sequence[Recording],
+    folds: list[Fold],
+    jobs: int | None,
+) -> tuple[str, set[int]] | None:
+    """The control that suits a method, and the recordings that it names rightly on these folds."""
+    name = CONTROLS["dance" if method.stages[0].framing else "gait"]
+    if name == method.name:
+        return None
+    control = make_method(name, profile)
+    features = extract_all([r.video for r in recordings], control.stages, jobs, name)
+    answers = _held_out(control, recordings, features, {}, folds, jobs)
+    return name, {each.recording for each in answers if each.right}
+
+
+def _tell_rate(
+    answers: list[_HeldOut], recordings: Sequence[Recording], control: tuple[str, set[int]] | None
+) -> None:
+    """Say the held-out rate, beside what guessing and the control get."""
+    tested = [recordings[each.recording] for each in answers]
+    groups = [recording.group for recording in tested]
+    rate = Rate.of([each.right for each in answers], groups, len(tested))
+    [(largest, count)] = Counter(recording.label for recording in tested).most_common(1)
+    share = count / len(tested)
+    log.info("On held-out folds it names %s rightly.", rate)
+    log.info("Always naming the largest class gets %s.", f"{share:.0%}")
+    if control:
+        name, right = control
+        its = Rate.of([each.recording in right for each in answers], groups, len(tested))
+        log.info("The control %s, which sees no motion, gets %s.", name, its)
+        if its.correct >= rate.correct and its.value > share:
             log.warning(
-                "That is near chance, or too few to tell from it. Add recordings, or see which "
-                "method suits them with `motionbook methods`."
+                "The control does as well, so the place or the pose may give the class away."
             )
-    if calibration.whole is None:
-        log.warning(
-            "There is too little data to set a threshold, so this model will give a stranger a "
-            "name. It could hold out %d recordings, and needs 9 whose class has other groups.",
-            calibration.total,
-        )
+    if above_chance(rate.value, rate.recordings, share) > 0.05:
+        cause = "Add recordings, or see which method suits them with `motionbook methods`."
+        if share > 0.7:
+            cause = f"The classes are very uneven: {count} of {len(tested)} are {largest!r}."
+        log.warning("That is near chance, or too few to tell from it. %s", cause)

@@ -1,4 +1,4 @@
-"""Hashes of code and of dependencies, so that caches and records know when either has changed.
+"""Hashes of source and of dependencies, so that the cache knows when either has changed.
 
 A definition's code is its whole module, and every module of the library that this imports, however
 indirectly. Only docstrings and lines of comment do not count. That sometimes recomputes too much.
@@ -31,7 +31,7 @@ _PLUMBING = {
     for module in (
         *("support.fingerprint", "support.own_code", "support.parallel", "support.storage"),
         *("benchmark.records", "benchmark.results", "datasets.registry", "methods.registry"),
-        "errors",
+        *("errors", "methods.catalogue"),
     )
 }
 #: The packages that do the library's arithmetic and decoding.

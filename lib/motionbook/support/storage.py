@@ -1,5 +1,6 @@
 """Where files live, and how they are written whole or not at all."""
 
+import codecs
 import errno
 import hashlib
 import os
@@ -16,6 +17,7 @@ import psutil
 from platformdirs import user_cache_path
 
 from motionbook.errors import InputError
+from motionbook.support.outputs import check_writable
 
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = (_PACKAGE / "bundle").is_dir()
@@ -126,11 +128,12 @@ def write_text(path: Path, text: str) -> None:
 
 
 def check_ours(path: Path, beginning: str, kind: str) -> None:
-    """Refuse to replace a file unless it is empty, or begins as this `kind` of ours does."""
+    """Refuse a file that cannot be written, or is there and is not this `kind` of ours."""
+    check_writable(path)
     if path.is_file():
         with path.open("rb") as file:
-            start = file.read(len(beginning.encode()))
-        if start and start != beginning.encode():
+            start = file.read(len(beginning.encode()) + 3).removeprefix(codecs.BOM_UTF8)
+        if start and not start.startswith(beginning.encode()):
             raise InputError(f"{path} exists and is not {kind}, so it is left alone")
 
 

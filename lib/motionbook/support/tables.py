@@ -1,15 +1,18 @@
 """Tables as HTML in which text stays text, for notebooks and reports."""
 
 import html
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import pandas as pd
+if TYPE_CHECKING:  # it is slow to import, and a command's answers need none of it
+    import pandas as pd
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 def table_html(table: Any, caption: str = "", digits: int = 2) -> str:
     """A data frame, or rows that make one. Neither tags nor mathematics in a cell are obeyed."""
+    import pandas as pd
+
     table = pd.DataFrame(table)
     labelled = any(table.index.names) or table.index.dtype.kind != "i"
     if labelled:
@@ -25,8 +28,10 @@ def table_html(table: Any, caption: str = "", digits: int = 2) -> str:
 class Rows(list[Row]):
     """A list of named tuples that is a table too: ``rows["label"]`` is a column."""
 
-    def table(self) -> pd.DataFrame:
+    def table(self) -> "pd.DataFrame":
         """The rows as a data frame."""
+        import pandas as pd
+
         return pd.DataFrame(list(self))
 
     @property

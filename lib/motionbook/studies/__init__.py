@@ -1,1 +1,0 @@
-"""Measurements that are not recognition rates, speed among them."""
