@@ -1,5 +1,6 @@
 """Columns that we do not know by their headings."""
 
+import json
 import re
 import shlex
 
@@ -120,3 +121,15 @@ def test_without_a_sheet_only_the_rate_can_be_given(tmp_path):
     assert load_dataset(tmp_path, "quick", fps=30).recordings[0].video.fps == 30
     with pytest.raises(InputError, match=r"has no labels\.csv, so group names no column"):
         summary(tmp_path, group="dancer")
+
+
+def test_the_command_takes_the_condition_that_it_offered(swings, motionbook):
+    clips = sorted(path.relative_to(swings).as_posix() for path in swings.glob("*/*.MOV"))
+    rows = [f"{clip},{dancer}" for clip, dancer in zip(clips, "abcabc")]
+    (swings / "labels.csv").write_text("\n".join(["path,dancer", *rows]), "utf-8")
+    command = ["evaluate", swings, "--method", "single-frame", "--jobs", 1, "--json"]
+    status, _, message = motionbook(*command)
+    assert (status, message.count("\n")) == (1, 1)
+    assert "give --condition group=dancer" in message
+    status, out, _ = motionbook(*command, "--condition", "group=dancer")
+    assert (status, json.loads(out)["conditions"]) == (0, {"group": "dancer"})

@@ -1,9 +1,11 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from encoding import encode, texture
 from motionbook.gait.palette import whitened
+from motionbook.methods.registry import make_method
 from motionbook.video.read import open_video
 
 
@@ -38,6 +40,24 @@ def test_a_mask_in_any_colour_is_the_white_one(name):
     frames, samples = whitened(painted(PALETTES[name]), painted(PALETTES[name])[::5])
     white = painted([BLACK, WHITE, WHITE])
     assert np.array_equal(list(frames), white) and np.array_equal(samples, white[::5])
+
+
+def energy_images(folder, palette):
+    folder.mkdir()
+    for index, classes in enumerate(PARTS):
+        image = Image.fromarray(classes)
+        image.putpalette(np.ravel(palette).tolist())
+        image.save(folder / f"{index}.png")
+    value = open_video(folder)
+    for stage in make_method("body-gei", "quick").stages:
+        value = stage(value)
+    return value
+
+
+@pytest.mark.parametrize("name", ["dark red", "class numbers", "yellow on purple"])
+def test_palette_images_give_the_energy_image_of_white_ones(tmp_path, name):
+    white = energy_images(tmp_path / "white", [BLACK, WHITE, WHITE])
+    assert white.any() and np.array_equal(energy_images(tmp_path / name, PALETTES[name]), white)
 
 
 def test_a_faint_mask_is_found_though_its_only_sample_is_empty():
