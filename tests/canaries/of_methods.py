@@ -109,6 +109,8 @@ def method_outputs(name, **choice):
     if len(method.stages) > 1:
         walk = unpack(extracted(method.stages[:1], subject, "walk"))
         yield "silhouettes", sketch([each.mask().sum() for each in walk])
+    if "codewords" in method.settings():  # in a cluster of two, rounding would pick the codeword
+        method = method.with_settings(codewords=4)
     fitted = fit_classifier(method.estimator, *labelled(name, 13, seed=1))
     scores = class_scores(fitted, labelled(name, 6, seed=2)[0])
     yield "scores", sketch(scores)
