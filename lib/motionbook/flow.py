@@ -63,7 +63,9 @@ def flow_pyramids(
 
 def inverse_search(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """The (H, W, 2) flow between two uint8 frames, by OpenCV's dense inverse search (DIS)."""
-    return cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(before, after, None)
+    search = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    search.setFinestScale(0)  # working frames are small, and the preset would halve them
+    return search.calc(before, after, None)
 
 
 def shrunk_flows(flow: np.ndarray, shape: tuple[int, ...]) -> list[np.ndarray]:
