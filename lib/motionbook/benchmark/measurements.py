@@ -11,6 +11,7 @@ import pandas as pd
 from motionbook.benchmark.canaries import of_method, of_set, revisions
 from motionbook.benchmark.records import Record, provenance
 from motionbook.errors import InputError
+from motionbook.support.commands import cite
 from motionbook.support.storage import PROJECT
 from motionbook.support.tables import table_html
 
@@ -111,9 +112,8 @@ def measurement_name(study: str, profile: str, seed: int) -> str:
 
 def load_measurements(name: str, profile: str = "quick") -> pd.DataFrame:
     """A study's rows for every seed, fresh or else recorded, with ``seed`` and ``source`` added."""
+    found = [each for each in Measurement.latest() if (each.study, each.profile) == (name, profile)]
+    cite(each.provenance["command"] for each in found)
     return pd.DataFrame(
-        row | {"seed": each.seed, "source": each.origin}
-        for each in Measurement.latest()
-        if (each.study, each.profile) == (name, profile)
-        for row in each.rows
+        row | {"seed": each.seed, "source": each.origin} for each in found for row in each.rows
     )

@@ -1,5 +1,6 @@
 """Figures, tables and clips for the chapters, which say ``from motionbook import plots``."""
 
+from motionbook.plots.charts import plot_confusion, plot_cost, plot_rates, plot_sweep
 from motionbook.plots.page import absent, plain, say, show_table
 from motionbook.plots.pictures import as_rgb, show_clip, show_images, side_by_side
 from motionbook.plots.results import (
@@ -7,10 +8,6 @@ from motionbook.plots.results import (
     confusion_counts,
     count_table,
     difference_table,
-    plot_confusion,
-    plot_ranks,
-    plot_rates,
-    plot_sweep,
     pooled_by,
     rate_table,
     report,
@@ -34,7 +31,7 @@ __all__ = [
     "picture_of",
     "plain",
     "plot_confusion",
-    "plot_ranks",
+    "plot_cost",
     "plot_rates",
     "plot_sweep",
     "pooled_by",

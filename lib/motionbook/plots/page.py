@@ -1,6 +1,8 @@
 """Prose and tables that a chapter computes."""
 
 import re
+from collections.abc import Mapping
+from html import escape
 from typing import Any
 
 from IPython.display import HTML, Markdown, display
@@ -19,9 +21,20 @@ def plain(text: object) -> str:
     return re.sub(r"[^\w ,-]|_", lambda match: f"&#{ord(match[0])};", str(text))
 
 
-def show_table(table: Any, caption: str = "", digits: int = 2) -> None:
-    """Show a data frame, or rows that make one. Cells are text, and wide tables scroll."""
-    display(HTML(table_html(table, caption, digits)))
+def show_table(
+    table: Any, caption: str = "", digits: int = 2, links: Mapping[str, str] | None = None
+) -> None:
+    """Show a data frame, or rows that make one. Cells are text, and wide tables scroll.
+
+    A cell whose text is in `links` becomes a link to that address.
+    """
+    markup = table_html(table, caption, digits)
+    for text, address in (links or {}).items():
+        cell = escape(text, quote=False)
+        markup = markup.replace(
+            f"<td>{cell}</td>", f'<td><a href="{escape(address)}">{cell}</a></td>'
+        )
+    display(HTML(markup))
 
 
 def absent(name: str, what: str) -> bool:

@@ -14,7 +14,8 @@ from motionbook.datasets.recording import Recording
 from motionbook.datasets.registry import load_dataset
 from motionbook.errors import UnusableRecording
 from motionbook.plots.pictures import side_by_side
-from motionbook.plots.results import confusion_counts
+from motionbook.plots.results import confusion_counts, key_of
+from motionbook.support.commands import commands_html
 from motionbook.support.storage import check_ours, write_text
 from motionbook.support.tables import table_html
 from motionbook.video.base import Span, Video
@@ -23,7 +24,7 @@ from motionbook.video.conform import conform
 BEGINNING = '<!DOCTYPE html>\n<html lang="en">\n<meta name="generator" content="motionbook">\n'
 STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; max-width: 60rem; margin: auto; padding: 1rem; }
-h1, h2, p, figcaption { overflow-wrap: anywhere; }
+h1, h2, p, code, figcaption { overflow-wrap: anywhere; }
 .results { overflow-x: auto; margin-bottom: 1rem; }
 .results-title, figcaption { color: #444; font-size: 0.9rem; }
 table { border-collapse: collapse; }
@@ -45,13 +46,17 @@ def write_report(path: Path, scored: Sequence[Result]) -> None:
     """Write the page for one or more results on one data set."""
     check_report(path)
     first = scored[0]
-    results = titled(scored) if scored[1:] else {first.method: first}
+    results = titled(scored) if scored[1:] else {key_of(None, scored)(first): first}
     dataset = load_dataset(first.dataset, first.profile, first.seed, **first.conditions)
     recordings = {recording.name: recording for recording in dataset.recordings}
     rates = [{"method": title, "rate": str(result)} for title, result in results.items()]
     run = f"{first.kind}; protocol {first.protocol}, profile {first.profile}, seed {first.seed}"
     parts = [f"<h1>{escape(dataset.name)}</h1>", f"<p>{escape(f'{run}. {dataset.caveat}')}</p>"]
     parts.append(table_html(rates))
+    if any(result.shuffle for result in scored):
+        parts.append("<p>The training labels were shuffled: a control, which should fail.</p>")
+    commands = [result.provenance["command"] for result in scored]
+    parts.append(commands_html(commands, "To run this again"))
     if len(results) > 1:
         parts.append(table_html(readable_tests(paired_tests(results)), "Paired tests"))
     parts += ["<h2>Groups</h2>", _groups(results, recordings)]

@@ -10,6 +10,7 @@ from typing import Any
 from motionbook.benchmark.cache import features_of
 from motionbook.benchmark.records import add_to_records, read_record
 from motionbook.benchmark.results import Result
+from motionbook.benchmark.table import FIGURES, RUN, row_of
 from motionbook.datasets.registry import entry_of, files_stamp, is_folder, is_present
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.registry import METHODS
@@ -23,11 +24,7 @@ from motionbook.video.base import Video
 
 log = logging.getLogger(__name__)
 
-COLUMNS = (
-    *("dataset", "method", "protocol", "profile", "seed", "changes", "shuffle", "kind"),
-    *("accuracy", "correct", "total", "low", "high", "chance", "unusable", "cpu_seconds", "name"),
-    *("balanced_accuracy", "groups"),
-)
+COLUMNS = (*RUN, *FIGURES)
 
 
 def run_grid(
@@ -61,19 +58,7 @@ def run_grid(
 
 def write_table(out: Path) -> None:
     """Summarise every result in `out` as a row of ``results.csv``."""
-    rows = [
-        result.record()
-        | dict(zip(("low", "high"), result.interval))
-        | {
-            "changes": " ".join(
-                f"{k}={v}" for k, v in (result.settings | result.conditions).items()
-            ),
-            "unusable": len(result.unusable),
-            "cpu_seconds": round(sum(result.seconds.values()), 1),
-        }
-        for result in Result.fresh(out)
-    ]
-    write_csv(out / "results.csv", COLUMNS, rows)
+    write_csv(out / "results.csv", COLUMNS, [row_of(result) for result in Result.fresh(out)])
 
 
 def _extractions(jobs: Sequence[Job]) -> list[tuple[Video, list[Any]]]:
