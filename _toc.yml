@@ -53,6 +53,7 @@ parts:
     chapters:
       - file: notebooks/yours/videos
       - file: notebooks/yours/method
+      - file: notebooks/yours/study
       - file: book/consent
   - caption: Set work
     chapters:

@@ -11,6 +11,9 @@ on:
         type: boolean
         default: true
 
+permissions:
+  contents: read
+
 jobs:
   test:
     strategy:
@@ -23,8 +26,8 @@ jobs:
           - { os: windows-latest, python: "3.12" }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
           cache: pip
@@ -40,16 +43,23 @@ jobs:
           .venv/Scripts/pip install --no-deps -e .
           .venv/Scripts/pytest --numprocesses auto --dist loadscope
 
-  # Pages must be set to serve the gh-pages branch. Colab and Binder open notebooks from it too.
+  # Set the source of Pages to "GitHub Actions": a push with this token starts no Pages build.
+  # The gh-pages branch is for Colab and Binder, which open the notebooks from it.
   publish:
     if: inputs.publish
     needs: test
     runs-on: ubuntu-latest
     permissions:
       contents: write
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    concurrency: pages
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
@@ -57,3 +67,8 @@ jobs:
       - run: .venv/bin/motionbook data fetch street-dances
       - run: .venv/bin/motionbook build --publish --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - run: pipx run ghp-import==2.1.0 --no-jekyll --no-history --force --push _build/html
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: _build/html
+      - id: deployment
+        uses: actions/deploy-pages@v5

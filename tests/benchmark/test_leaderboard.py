@@ -105,6 +105,12 @@ def test_the_figures_take_rows_and_pool_their_seeds():
     plt.close()
 
 
+def test_the_module_called_report_does_not_hide_the_function():
+    from motionbook.plots.report import write_report
+
+    assert callable(plots.report) and callable(write_report)
+
+
 def test_methods_in_files_of_one_name_are_kept_apart():
     twins = [result("idea.py:m", 9, file=f"/home/{each}/v/") for each in ("old", "new")]
     assert list(plots.pooled_by(twins)) == ["old/v/idea.py:m", "new/v/idea.py:m"]
@@ -144,13 +150,15 @@ def test_the_summary_has_the_interval_the_cost_and_the_controls_warning():
 
 def test_the_first_page_recommends_what_wins(first_page):
     page = leaderboard(first_page["everything"])
-    for dataset, protocol, (ours, _, _) in first_page["REAL"].values():
+    for dataset, protocol, (ours, baseline, _) in first_page["REAL"].values():
         indoors = dataset == "kth-people"
         ranked = page["board"](
             dataset, tested=lambda d, only=indoors: not only or "_d4" in d.recording
         )
         assert set(ranked.protocol) == {protocol} and not ranked.stale.any()
         assert ranked.query("not control and not network").method.iloc[0] == ours
+        pair = [first_page["score"](dataset, protocol, method) for method in (ours, baseline)]
+        assert mb.compare(*pair).significant.item() == (dataset == "jhmdb")
         two = ranked.method[ranked.method.isin([ours, "xclip"])]
         assert (two.iloc[0] == "xclip") == (dataset == "jhmdb")
 

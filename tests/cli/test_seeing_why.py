@@ -32,6 +32,13 @@ def test_compare_scores_each_and_tests_the_pairs(swings, motionbook):
     assert "two or more" in motionbook("compare", swings, *methods[:2])[2]
 
 
+def test_a_report_says_what_was_changed_and_shuffled(swings, tmp_path, motionbook):
+    options = ["--method", "dt-sum", "--set", "words=7", "--shuffle"]
+    motionbook("evaluate", swings, *options, "--report", tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "<td>dt-sum, words=7, shuffled</td>" in page and "--set words=7 --shuffle" in page
+
+
 def test_a_report_shows_each_mistake_beside_what_it_was_most_like(swings, tmp_path, motionbook):
     rows = [
         (f"{folder}/take {number}.MOV", label, f"<u>day {number}")

@@ -61,7 +61,9 @@ def test_the_full_grid_holds_the_books_and_prefers_its_chapters():
     book, full = (
         {job.name: job.notebook for job in read_grid(g, "quick")} for g in ("book", "full")
     )
-    assert book.items() < full.items()
+    assert book.keys() < full.keys()
+    assert all(notebook in (THIN, full[name]) for name, notebook in book.items())
+    assert full["weizmann4_dt-concat_leave-one-out_quick_seed0"].stem == "bag-of-words"
     assert set(book.values()) > {THIN}
 
 

@@ -12,14 +12,15 @@ import pytest
 
 from motionbook.benchmark.configuration import Configuration
 from motionbook.benchmark.evaluate import evaluate
-from motionbook.datasets.registry import files_stamp
 from motionbook.errors import InputError
-from motionbook.runner import run
+from motionbook.runner import book, run
 from motionbook.runner.grid import read_grid
+from motionbook.runner.notebooks import execute
 from motionbook.support.parallel import run_all
-from motionbook.support.storage import write_text
+from motionbook.support.storage import PROJECT, write_text
 
 COMMAND = [sys.executable, "-m", "motionbook"]
+REPOSITORY = "https://github.com/OWNER/NAME"
 
 
 def wait_for(condition, seconds=120):
@@ -138,12 +139,104 @@ def test_a_run_is_at_home_among_the_users_own_files_and_kernels(tmp_path, motion
 def test_a_run_is_not_done_once_its_data_or_dependencies_change(tmp_path, monkeypatch):
     monkeypatch.setenv("MOTIONBOOK_DATA", str(tmp_path))
     job = next(job for job in read_grid("book") if job.datasets == ("casia-a",))
-    states = [run._state(job, files_stamp), run._state(job, files_stamp)]
+    states = [run._states([job]), run._states([job])]
     write_text(tmp_path / "casia-a/new/00_1/1.png", "")
-    states.append(run._state(job, files_stamp))
+    states.append(run._states([job]))
     monkeypatch.setattr(run, "dependencies", lambda: {"numpy": "99"})
-    states.append(run._state(job, files_stamp))
+    states.append(run._states([job]))
     assert states[0] == states[1] != states[2] != states[3]
+
+
+def test_a_users_run_is_done_until_a_file_a_label_or_the_method_changes(swings):
+    idea, grid = swings.parent / "idea.py", swings.parent / "grid.toml"
+    code = "import motionbook as mb, sklearn.svm as s\nmine = mb.method(lambda f: f.{}(), s.SVC())"
+    idea.write_text(code.format("std"))
+    grid.write_text('[[run]]\ndataset = "my videos"\nmethod = "idea.py:mine"')
+    clip, other = sorted(swings.glob("up down/*.MOV"))[:2]
+    rows = [f"{f.parent.name}/{f.name},{f.parent.name},g{f.stem}" for f in swings.glob("*/*.MOV")]
+    edits = [
+        lambda: None,
+        lambda: idea.write_text(code.format("mean")),
+        lambda: clip.write_bytes(other.read_bytes()),
+        lambda: write_text(swings / "labels.csv", "\n".join(["path,label,group", *rows])),
+    ]
+    states = run._states(read_grid(str(grid)))
+    for edit in edits:
+        edit()
+        states += run._states(read_grid(str(grid)))
+    assert states[0] == states[1] and len(set(states)) == 4
+
+
+def test_a_kernel_takes_a_tuple_and_forgets_the_last_notebooks_style(tmp_path, monkeypatch):
+    monkeypatch.setattr("motionbook.runner.notebooks.PROJECT", tmp_path)  # so the kernel is kept
+    source = """
+import os, matplotlib
+from motionbook import plots
+from motionbook.support.commands import cite
+assert settings == {"one": (1,), "two": [("a", 2.5)]}
+assert matplotlib.rcParams["image.cmap"] != "gray"
+plots.use_style()
+cite(["make '<it>'"] * 2)
+print(os.getpid())
+"""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    notebook.metadata.kernelspec = {"name": "python3", "language": "python", "display_name": "P"}
+    write_text(file := tmp_path / "notebooks/a.ipynb", nbformat.writes(notebook))
+    outputs = []
+    for _ in range(2):
+        assert not execute(
+            file, tmp_path / "b.ipynb", {"settings": {"one": (1,), "two": [("a", 2.5)]}}
+        )
+        outputs.append(nbformat.read(tmp_path / "b.ipynb", 4).cells[-1].outputs)
+    assert outputs[0] == outputs[1]
+    assert outputs[0][-1].data["text/html"].count("<code>make &#x27;&lt;it&gt;&#x27;</code>") == 1
+
+
+def test_a_chapters_run_in_the_books_grid_has_the_chapters_own_parameters():
+    jobs = read_grid("book")
+    pages = book.page_jobs(jobs)
+    assert len(pages) == sum(job.notebook.stem != "benchmark" for job in jobs) > 8
+    for chapter, job in pages.items():
+        cells, given = nbformat.read(chapter, 4).cells, {}
+        exec(next(c.source for c in cells if "parameters" in c.metadata.get("tags", [])), given)
+        assert Configuration(**{name: given[name] for name in job.parameters}) == job.config
+
+
+@pytest.mark.parametrize(
+    ("options", "hidden"),
+    [
+        ([], False),
+        (["--repository", REPOSITORY], True),
+        (["--repository", REPOSITORY, "--no-publish"], False),
+    ],
+)
+def test_a_book_with_an_address_shows_no_real_face_unless_asked(
+    options, hidden, tmp_path, motionbook, monkeypatch
+):
+    def stop(*_):
+        raise InputError(f"bachata is {'shown' if book.is_present('bachata') else 'hidden'}")
+
+    write_text(tmp_path / "data/bachata/a.mp4", "")
+    monkeypatch.setenv("MOTIONBOOK_DATA", str(tmp_path / "data"))
+    monkeypatch.setattr(book, "build_dir", lambda: tmp_path)
+    monkeypatch.setattr(book, "copy_sources", stop)
+    assert ("hidden" if hidden else "shown") in motionbook("build", *options)[2]
+
+
+def test_colab_installs_the_commit_that_the_book_was_built_from():
+    git = subprocess.run(["git", "rev-parse", "HEAD"], cwd=PROJECT, capture_output=True, text=True)
+    assert f"git+{REPOSITORY}@{git.stdout.strip() or 'v'}" in book.install_cell(REPOSITORY).source
+
+
+@pytest.mark.parametrize("command", ["run", "build"])
+def test_an_output_that_cannot_be_written_is_refused_before_any_work(
+    command, swings, cache, motionbook
+):
+    (grid := swings.parent / "grid.toml").write_text(
+        '[[run]]\ndataset = "my videos"\nmethod = "lds"'
+    )
+    status, _, err = motionbook(command, "--grid", grid, "--out", grid / "out")
+    assert (status, "cannot be written" in err, list(cache.glob("features/*"))) == (1, True, [])
 
 
 @pytest.mark.parametrize("name", ["html", "source"])

@@ -41,18 +41,41 @@ def run(
 
 
 def build(
+    grid: Annotated[str, Option(metavar="FILE", help="Make a book of your own grid.")] = "",
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where that book goes.")] = None,
     profile: Profile = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     publish: Annotated[
-        bool, Option("--publish", help="Show only sets whose terms allow it.")
-    ] = False,
+        bool | None,
+        Option(
+            "--publish/--no-publish",
+            help="Show no frame of yours, no path, and no set whose terms forbid it. "
+            "--repository implies it.",
+        ),
+    ] = None,
     repository: Annotated[str, Option(metavar="URL", help="For Colab and Binder buttons.")] = "",
 ) -> None:
-    """Run the book's grid, and build the book in _build/html."""
+    """Build the book in _build/html or, with --grid and --out, a book of your own results."""
     from motionbook.runner.book import build_book
+    from motionbook.runner.own_book import build_own_book
+    from motionbook.support.parallel import cluster
 
-    _fail_on(build_book(check_profile(profile or default_profile()), jobs, publish, repository))
-    echo(build_dir() / "html" / "index.html")
+    if bool(grid) != bool(out):
+        raise InputError("a book of your own needs both --grid FILE and --out DIR")
+    if grid and repository:
+        raise InputError("--repository is for motionbook's own book; yours has no launch buttons")
+    site = out.expanduser().absolute() if out else build_dir()
+    with cluster(scheduler):
+        if grid:
+            failures = build_own_book(grid, site, profile, jobs, bool(publish))
+        else:
+            failures = build_book(
+                check_profile(profile or default_profile()), jobs, publish, repository
+            )
+    if grid or not failures:
+        echo(site / "html" / "index.html")
+    _fail_on(failures)
 
 
 def _fail_on(failures: dict[Path, str]) -> None:

@@ -1,8 +1,11 @@
 """Figures, tables and clips for the chapters, which say ``from motionbook import plots``."""
 
 from motionbook.plots.charts import plot_confusion, plot_cost, plot_rates, plot_sweep
-from motionbook.plots.page import absent, plain, say, show_table
+from motionbook.plots.page import absent, plain, say, show_html, show_table
 from motionbook.plots.pictures import as_rgb, show_clip, show_images, side_by_side
+
+# Loaded here, before the function of its name, or it would later take that function's place.
+from motionbook.plots.report import figure_html, mistakes_html
 from motionbook.plots.results import (
     choice_table,
     confusion_counts,
@@ -14,7 +17,7 @@ from motionbook.plots.results import (
     wide_table,
 )
 from motionbook.plots.seen import clip_of, picture_of
-from motionbook.plots.slider import show_slider
+from motionbook.plots.slider import show_figure, show_slider
 from motionbook.plots.style import COLOURS, GREY, literal, use_style
 
 __all__ = [
@@ -27,7 +30,9 @@ __all__ = [
     "confusion_counts",
     "count_table",
     "difference_table",
+    "figure_html",
     "literal",
+    "mistakes_html",
     "picture_of",
     "plain",
     "plot_confusion",
@@ -39,6 +44,8 @@ __all__ = [
     "report",
     "say",
     "show_clip",
+    "show_figure",
+    "show_html",
     "show_images",
     "show_slider",
     "show_table",

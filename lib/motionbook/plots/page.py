@@ -37,6 +37,11 @@ def show_table(
     display(HTML(markup))
 
 
+def show_html(markup: str) -> None:
+    """Show markup whose text has been escaped. No dollar sign in it starts an equation."""
+    display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'))
+
+
 def absent(name: str, what: str) -> bool:
     """Whether a real set is missing. If so, say `what` would be here, and how to get it."""
     if is_present(name):

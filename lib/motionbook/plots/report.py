@@ -62,7 +62,7 @@ def write_report(path: Path, scored: Sequence[Result]) -> None:
     parts += ["<h2>Groups</h2>", _groups(results, recordings)]
     for title, result in results.items():
         parts += [f"<h2>{escape(title)}: confusions</h2>", _confusions(result)]
-        parts += [f"<h2>{escape(title)}: mistakes</h2>", *_mistakes(result, recordings)]
+        parts += [f"<h2>{escape(title)}: mistakes</h2>", *mistakes_html(result, recordings)]
     head = (
         '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">\n'
         f'<link rel="icon" href="data:,">\n<title>{escape(dataset.name)}</title>\n'
@@ -104,20 +104,24 @@ def _confusions(result: Result) -> str:
     )
 
 
-def _mistakes(result: Result, recordings: Mapping[str, Recording]) -> list[str]:
+def mistakes_html(result: Result, recordings: Mapping[str, Recording]) -> list[str]:
+    """A block for each mistake: its frames, beside those of the recording that it was most like."""
     blocks = []
     for decision in (each for each in result.decisions if each.rank != 1):
         cause = result.unusable.get(decision.recording, "there was too little to train on")
         answer = decision.predicted
         outcome = f"was taken for {answer}" if answer else f"got no answer: {cause}"
-        figures = [_figure(recordings[decision.recording], "", f", and {outcome}")]
+        figures = [figure_html(recordings[decision.recording], "", f", and {outcome}")]
         if decision.nearest:
-            figures.append(_figure(recordings[decision.nearest], "In training, most like it: ", ""))
+            figures.append(
+                figure_html(recordings[decision.nearest], "In training, most like it: ", "")
+            )
         blocks.append(f'<div class="mistake">{"".join(figures)}</div>')
     return blocks or ["<p>There are none.</p>"]
 
 
-def _figure(recording: Recording, before: str, after: str) -> str:
+def figure_html(recording: Recording, before: str = "", after: str = "") -> str:
+    """Three frames of a recording, with its name and class between `before` and `after`."""
     caption = escape(f"{before}{recording.name} is {recording.label}{after}.")
     try:
         source = f"data:image/jpeg;base64,{_strip(recording.video)}"

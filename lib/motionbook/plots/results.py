@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -20,7 +20,7 @@ from motionbook.support.commands import cite
 RATE = "rate (right/tested; 95% interval)"
 
 #: Rows of ``mb.results()``, or the results themselves.
-Results = pd.DataFrame | Iterable[Result]
+Results: TypeAlias = pd.DataFrame | Iterable[Result]
 #: A field's name, a function of a result, or None for all that tells configurations apart.
 Key = str | Callable[[Result], Any] | None
 

@@ -1,4 +1,4 @@
-"""A figure that the reader changes by dragging a slider, with no kernel and no network."""
+"""Figures inside a page, which a reader may change by dragging a slider, with no kernel."""
 
 import base64
 import io
@@ -11,6 +11,7 @@ import numpy as np
 from IPython.display import HTML, display
 from PIL import Image
 
+from motionbook.plots.page import show_html
 from motionbook.plots.pictures import as_rgb
 
 #: Shows the picture at the slider's position, and its value.
@@ -47,6 +48,12 @@ def show_slider(
     )
     parts = [*images, f"<div>{slider}</div>", f"<figcaption>{escape(caption)}</figcaption>"]
     display(HTML(f'<figure class="slider">{"".join(parts)}</figure>'))
+
+
+def show_figure(caption: str) -> None:
+    """Show the current matplotlib figure with a caption, for a cell that shows other things too."""
+    image = f'<img src="data:image/webp;base64,{_encoded(None)}" alt="{escape(caption)}">'
+    show_html(f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>")
 
 
 def _encoded(picture: np.ndarray | None) -> str:

@@ -8,24 +8,31 @@ import logging
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import nbformat
-import yaml
 
+from motionbook import __version__
 from motionbook.benchmark.measurements import STUDIES
 from motionbook.datasets.registry import DATASETS, files_stamp, is_present
 from motionbook.errors import InputError
 from motionbook.runner.assignments import ASSIGNMENTS
-from motionbook.runner.grid import NOTEBOOKS, THIN, read_grid
+from motionbook.runner.grid import NOTEBOOKS, THIN, Job, read_grid
 from motionbook.runner.notebooks import execute
-from motionbook.runner.run import log_file, run_grid
+from motionbook.runner.pages import (
+    MARK,
+    check_site,
+    command_cell,
+    read_page,
+    site_config,
+    start_source,
+    write_pages,
+)
+from motionbook.runner.run import extract_features, log_file, run_grid, write_table
 from motionbook.support.fingerprint import dependencies, library_fingerprint
 from motionbook.support.parallel import environment, run_all
 from motionbook.support.storage import (
@@ -40,38 +47,44 @@ from motionbook.support.storage import (
 
 #: These chapters report what the others saved, so they run after them.
 LAST = ("results", "start")
-MARK = ".motionbook"
 
 log = logging.getLogger(__name__)
 
 
 def build_book(
-    profile: str, processes: int | None = None, publish: bool = False, repository: str = ""
+    profile: str, processes: int | None = None, publish: bool | None = None, repository: str = ""
 ) -> dict[Path, str]:
-    """Run the book's grid and its chapters, and write ``_build/html``. Returns any failures."""
+    """Run the book's grid and its chapters, and write ``_build/html``. Returns any failures.
+
+    A book with a repository's address is taken as one to `publish`, unless that is False.
+    """
     config = book_config(repository)
-    for name in ("source", "html"):
-        _check_ours(build_dir() / name)
+    url = config["repository"]["url"]
+    publish = bool(url) if publish is None else publish
+    check_site(build_dir())
     with (
         log_file(build_dir() / "motionbook.log"),
         _only_publishable() if publish else nullcontext(),
     ):
-        # Each chapter runs once, as its page. The grid's runs go through the thin notebook.
-        jobs = [replace(job, notebook=THIN) for job in read_grid("book", profile)]
-        failures = run_grid(jobs, results_dir(), processes)
-        failures |= execute_chapters(config, profile, processes)
+        jobs, chapters = read_grid("book", profile), copy_sources(config, profile)
+        pages = page_jobs(jobs)
+        if not all(_stamp_of(chapter).exists() for chapter in pages):
+            extract_features([job for job in jobs if all(map(is_present, job.datasets))], processes)
+        others = [job for job in jobs if job not in pages.values()]
+        failures = run_grid(others, results_dir(), processes)
+        for last in (False, True):
+            wave = [chapter for chapter in chapters if (chapter.parent.name in LAST) == last]
+            failures |= _execute_changed(wave, pages, url, profile, processes)
+        write_table(results_dir())
         if not failures:
-            write_pages()
+            write_pages(build_dir())
+            write_text(build_dir() / "html" / "runtime.txt", "python-3.11\n")  # for Binder
     return failures
 
 
-def _check_ours(folder: Path) -> None:
-    """``_build/html`` is also where Sphinx puts anybody's pages."""
-    ours = (folder / MARK).exists() or any(folder.glob("notebooks/start/introduction.*"))
-    if not ours and (folder.is_file() or any(folder.glob("*"))):
-        raise InputError(
-            f"{folder} was not made by motionbook: move it, or build in another folder"
-        )
+def page_jobs(jobs: list[Job]) -> dict[Path, Job]:
+    """The first job of each chapter that the grid names. That run is the chapter's page."""
+    return {job.notebook: job for job in reversed(jobs) if job.config and job.notebook != THIN}
 
 
 @contextmanager
@@ -90,8 +103,7 @@ def book_config(repository: str = "") -> dict[str, Any]:
 
     The buttons open the published copies of the notebooks, since those can install the package.
     """
-    config = yaml.safe_load((PROJECT / "_config.yml").read_bytes())
-    config["execute"]["execute_notebooks"] = "off"
+    config = site_config()
     url = (repository or config["repository"]["url"] or "").strip().rstrip("/").removesuffix(".git")
     if url and not re.fullmatch(r"https://github\.com/[\w.-]+/[\w.-]+", url):
         raise InputError(f"Colab needs an address like https://github.com/OWNER/NAME, not {url!r}")
@@ -106,10 +118,8 @@ def book_config(repository: str = "") -> dict[str, Any]:
     return config
 
 
-def execute_chapters(
-    config: dict[str, Any], profile: str, processes: int | None = None
-) -> dict[Path, str]:
-    """Bring ``_build/source`` up to date, with its chapters executed. Returns any failures."""
+def copy_sources(config: dict[str, Any], profile: str) -> list[Path]:
+    """Bring ``_build/source`` up to date but for its chapters, which are returned."""
     source, notebooks = build_dir() / "source", sorted(NOTEBOOKS.glob("[!.]*/*.ipynb"))
     chapters = [path for path in notebooks if path.parent not in (ASSIGNMENTS, STUDIES)]
     pages = [path for path in sorted(PROJECT.glob("book/**/[!.]*")) if path.is_file()]
@@ -120,11 +130,7 @@ def execute_chapters(
         if not (copy.exists() and filecmp.cmp(path, copy, shallow=False)):
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
-    failures: dict[Path, str] = {}
-    for last in (False, True):
-        wave = [chapter for chapter in chapters if (chapter.parent.name in LAST) == last]
-        failures |= _execute_changed(wave, config["repository"]["url"], profile, processes)
-    return failures
+    return chapters
 
 
 def _start_afresh_unless_same(
@@ -132,26 +138,33 @@ def _start_afresh_unless_same(
 ) -> None:
     """Any chapter may use any of the library and any data, so a change to those reruns them all."""
     data = _contents(PROJECT.glob("data/**/*.*")), [files_stamp(name) for name in DATASETS]
-    code = library_fingerprint(), dependencies()
+    url = config["repository"]["url"]
+    code = library_fingerprint(), dependencies(), url and install_cell(url).source
     state = digest(code, data, config, profile, files, file_digest(PROJECT / "_toc.yml"))
     if not (source / MARK).exists() or (source / MARK).read_text() != state:
-        shutil.rmtree(source, ignore_errors=True)
-        write_text(source / MARK, state)
-        write_text(source / "_config.yml", yaml.safe_dump(config))
+        start_source(source, config, state)
 
 
 def _contents(files: Iterable[Path]) -> str:
     return digest([(file.name, file_digest(file)) for file in sorted(files)])
 
 
+def _stamp_of(chapter: Path) -> Path:
+    return build_dir() / "source" / chapter.parent.relative_to(PROJECT) / f".{chapter.stem}.done"
+
+
 def _execute_changed(
-    chapters: list[Path], repository: str, profile: str, processes: int | None
+    chapters: list[Path],
+    jobs: dict[Path, Job],
+    repository: str,
+    profile: str,
+    processes: int | None,
 ) -> dict[Path, str]:
     """Run the chapters whose own text, or the results that they can read, have changed."""
     source = build_dir() / "source"
     pages = {chapter: source / chapter.relative_to(PROJECT) for chapter in chapters}
     texts = {chapter: file_digest(chapter) for chapter in chapters}
-    stamps = {chapter: page.with_name(f".{page.stem}.done") for chapter, page in pages.items()}
+    stamps = {chapter: _stamp_of(chapter) for chapter in chapters}
     results = _contents(results_dir().glob("[!.]*.json"))
     changed = [
         chapter
@@ -161,7 +174,7 @@ def _execute_changed(
     log.info("Running %d chapters; %d are unchanged.", len(changed), len(chapters) - len(changed))
     for chapter in changed:
         stamps[chapter].unlink(missing_ok=True)
-    tasks = [(chapter, pages[chapter], profile, repository) for chapter in changed]
+    tasks = [(each, pages[each], jobs.get(each), profile, repository) for each in changed]
     causes = run_all(_execute, tasks, processes, "chapters")
     failures = {pages[chapter]: cause for chapter, cause in zip(changed, causes) if cause}
     results = _contents(results_dir().glob("[!.]*.json"))  # chapters save results too
@@ -170,10 +183,17 @@ def _execute_changed(
     return failures
 
 
-def _execute(chapter: Path, target: Path, profile: str, repository: str) -> str:
-    cause = execute(chapter, target, {}, MOTIONBOOK_PROFILE=profile)
-    notebook = nbformat.read(target, as_version=4)
-    notebook.metadata.pop("papermill", None)  # it names paths, and readers can download this file
+def _execute(chapter: Path, target: Path, job: Job | None, profile: str, repository: str) -> str:
+    cause = execute(chapter, target, job.parameters if job else {}, MOTIONBOOK_PROFILE=profile)
+    if job:
+        shutil.copyfile(target, results_dir() / f"{job.name}.ipynb")
+        if not (cause or (results_dir() / f"{job.name}.json").exists()):
+            cause = "the notebook saved no result"
+    notebook = read_page(target)
+    command = f"papermill {chapter.relative_to(PROJECT).as_posix()} {chapter.name}"
+    notebook.cells.append(
+        command_cell(f"MOTIONBOOK_PROFILE={profile} " * (profile != "quick") + command)
+    )
     if repository:
         notebook.cells.insert(1, install_cell(repository))
     nbformat.write(notebook, target)
@@ -181,27 +201,17 @@ def _execute(chapter: Path, target: Path, profile: str, repository: str) -> str:
 
 
 def install_cell(repository: str) -> nbformat.NotebookNode:
-    """A cell that installs the package where it is missing, as on Colab. Pages do not show it."""
+    """A cell that installs this version where it is missing, as on Colab. Pages do not show it."""
     source = (
         "import importlib.util\n\n"
         'if importlib.util.find_spec("motionbook") is None:\n'
-        f"    %pip install --quiet git+{repository}"
+        f"    %pip install --quiet git+{repository}@{_revision()}"
     )
     return nbformat.v4.new_code_cell(source, metadata={"tags": ["remove-cell"]})
 
 
-def write_pages() -> None:
-    """Turn ``_build/source`` into ``_build/html``. A warning counts as a failure."""
-    log.info("Writing the pages with jupyter-book.")
-    source, html = build_dir() / "source", build_dir() / "html"
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
-    done = subprocess.run([*command, source, "-W", "--keep-going", "-q"], capture_output=True)
-    if done.returncode:
-        # Sphinx would not warn again of a page that it has read.
-        shutil.rmtree(source / "_build" / ".doctrees", ignore_errors=True)
-        log.error("%s", (done.stdout + done.stderr).decode(errors="replace"))
-        raise InputError("jupyter-book gave the warnings above")
-    shutil.rmtree(html, ignore_errors=True)  # no page of an earlier build survives
-    write_text(html / MARK, "")
-    shutil.copytree(source / "_build" / "html", html, dirs_exist_ok=True)
-    write_text(html / "runtime.txt", "python-3.11\n")  # for Binder
+def _revision() -> str:
+    """The checkout's commit or, for an installed package, the tag of its version."""
+    if not (PROJECT / ".git").exists():
+        return f"v{__version__}"
+    return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=PROJECT, text=True).strip()

@@ -118,11 +118,15 @@ def _run(values: dict[str, Any], file: Path) -> Job:
         values["dataset"] = folder
     if own := file_and_name(values["method"]):
         values["method"] = f"{file.parent / own[0]}:{own[1]}"
-    config = Configuration(**values)
+    return job_of(Configuration(**values), notebook)
+
+
+def job_of(config: Configuration, notebook: Path = THIN) -> Job:
+    """The run of a configuration through a notebook."""
     parameters = asdict(config)
     if notebook != THIN and parameters.pop("shuffle"):
         raise InputError("a chapter does not shuffle labels; leave out `notebook` for that control")
-    for key in ("settings", "conditions") if chapter.endswith(".ipynb") else ():
+    for key in () if notebook.is_relative_to(NOTEBOOKS) else ("settings", "conditions"):
         if not parameters[key]:  # a user's notebook need not know of them
             del parameters[key]
     return Job(config.name, notebook, parameters, (config.dataset,), config)

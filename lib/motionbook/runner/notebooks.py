@@ -16,6 +16,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
+from papermill.translators import PythonTranslator, papermill_translators
 
 from motionbook.support.storage import PROJECT, atomic
 
@@ -26,8 +27,22 @@ os.chdir({folder!r})
 os.environ.update({{name: "" for name in os.environ if name.startswith("MOTIONBOOK_")}})
 os.environ.update({variables!r})
 matplotlib.pyplot.close("all")
+matplotlib.rc_file_defaults()
 get_ipython().reset()
 """
+
+
+class _Translator(PythonTranslator):
+    """papermill would pass a tuple as the text that it prints as."""
+
+    @classmethod
+    def translate(cls, val: Any) -> str:
+        if isinstance(val, tuple):
+            return f"({''.join(f'{cls.translate(each)}, ' for each in val)})"
+        return super().translate(val)
+
+
+papermill_translators.register("python", _Translator)
 
 
 def execute(

@@ -1,22 +1,23 @@
 """Run a grid: features first, on all cores, and then each job's notebook."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from motionbook.benchmark.cache import features_of
-from motionbook.benchmark.records import add_to_records, read_record
+from motionbook.benchmark.records import RECORDED, add_to_records, read_record
 from motionbook.benchmark.results import Result
 from motionbook.benchmark.table import FIGURES, RUN, row_of
+from motionbook.datasets.recording import Dataset
 from motionbook.datasets.registry import entry_of, files_stamp, is_folder, is_present
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.methods.registry import METHODS
+from motionbook.methods.registry import file_and_name
 from motionbook.runner.grid import Job
 from motionbook.runner.notebooks import execute
 from motionbook.support.fingerprint import dependencies, library_fingerprint
+from motionbook.support.outputs import check_writable
 from motionbook.support.parallel import run_all
 from motionbook.support.sheets import write_csv
 from motionbook.support.storage import check_ours, digest, file_digest, write_text
@@ -38,15 +39,17 @@ def run_grid(
     for name in sorted(absent):
         log.warning("Leaving out %s, which is absent: %s.", name, entry_of(name).how_to_get())
     jobs = [job for job in jobs if absent.isdisjoint(job.datasets)]
-    if record and any(map(_is_own, jobs)):
-        raise InputError("--record is for registered sets and methods; yours stay in --out")
+    if record:
+        if any(_has_own_method(job) or any(map(is_folder, job.datasets)) for job in jobs):
+            raise InputError("--record is for registered sets and methods; yours stay in --out")
+        check_writable(RECORDED / "studies.json")
+    check_writable(out / "results.csv")
     check_ours(out / "results.csv", ",".join(COLUMNS[:6]), "a table of motionbook's results")
-    stamp_of = cache(files_stamp)
-    tasks = [(job, out, _state(job, stamp_of)) for job in jobs]
+    tasks = [(job, out, state) for job, state in zip(jobs, _states(jobs))]
     tasks = [task for task in tasks if not _is_done(*task)]
     pending = [job for job, *_ in tasks]
     log.info("%d to run; %d already done.", len(pending), len(jobs) - len(pending))
-    run_all(_extract, _extractions(pending), processes, "features of recordings")
+    extract_features(pending, processes)
     causes = run_all(_run, tasks, processes, "notebooks")
     failures = {out / f"{job.name}.ipynb": cause for job, cause in zip(pending, causes) if cause}
     if record:
@@ -61,8 +64,8 @@ def write_table(out: Path) -> None:
     write_csv(out / "results.csv", COLUMNS, [row_of(result) for result in Result.fresh(out)])
 
 
-def _extractions(jobs: Sequence[Job]) -> list[tuple[Video, list[Any]]]:
-    """Each distinct video with the stages wanted of it, so that no two workers do the same."""
+def extract_features(jobs: Sequence[Job], processes: int | None) -> None:
+    """Give each distinct video to one worker, with all the stages that are wanted of it."""
     wanted: dict[str, tuple[Video, list[Any]]] = {}
     for config in (job.config for job in jobs if job.config):
         stages = config.make_method().stages
@@ -71,7 +74,7 @@ def _extractions(jobs: Sequence[Job]) -> list[tuple[Video, list[Any]]]:
                 with suppress(UnusableRecording):
                     _, chains = wanted.setdefault(recording.video.digest(), (recording.video, []))
                     chains += [] if stages in chains else [stages]
-    return list(wanted.values())
+    run_all(_extract, list(wanted.values()), processes, "features of recordings")
 
 
 def _extract(video: Video, chains: list[Any]) -> None:
@@ -80,20 +83,35 @@ def _extract(video: Video, chains: list[Any]) -> None:
             features_of(video, stages)
 
 
-def _is_own(job: Job) -> bool:
-    own_method = job.config is not None and job.config.method not in METHODS
-    return own_method or any(map(is_folder, job.datasets))
+def _has_own_method(job: Job) -> bool:
+    return job.config is not None and file_and_name(job.config.method) is not None
 
 
-def _state(job: Job, stamp_of: Callable[[str], str]) -> str:
-    """A hash of all that a job's result could depend on, or nothing if that cannot be known.
+def _states(jobs: Sequence[Job]) -> list[str]:
+    """For each job, a hash of all that its result and its notebook could depend on."""
+    code, stamps, states = (library_fingerprint(), dependencies()), {}, []
+    for job in jobs:
+        sets = {repr((name, job.parameters.get("conditions"))): name for name in job.datasets}
+        for key, name in sets.items():
+            if key not in stamps:
+                own = job.config if is_folder(name) else None
+                stamps[key] = _contents(own.load()) if own else files_stamp(name)
+        method = (
+            job.config.make_method().fingerprint() if job.config and _has_own_method(job) else ""
+        )
+        inputs = job.parameters, file_digest(job.notebook), [stamps[key] for key in sets]
+        states.append(digest(code, method, inputs))
+    return states
 
-    A folder, or a method of the user's own, is never taken as done. Its features are still cached.
-    """
-    if _is_own(job):
-        return ""
-    data = [stamp_of(name) for name in job.datasets]
-    return digest(library_fingerprint(), file_digest(job.notebook), dependencies(), data)
+
+def _contents(dataset: Dataset) -> str:
+    """A hash of a folder as it is read, since its labels may name files anywhere."""
+    rows = []
+    for recording in dataset.recordings:
+        rows.append(repr(vars(recording) | {"video": None, "truth": None}))
+        with suppress(UnusableRecording):
+            rows.append(recording.video.digest())
+    return digest(rows)
 
 
 def _stamp(job: Job, out: Path, state: str) -> str:
@@ -112,13 +130,13 @@ def _run(job: Job, out: Path, state: str) -> str:
     saved.unlink(missing_ok=True)  # an earlier result must not pass for this run's
     executed = out / f"{job.name}.ipynb"
     cause = execute(
-        job.notebook, executed, job.parameters, _is_own(job), MOTIONBOOK_RESULTS=str(out)
+        job.notebook, executed, job.parameters, _has_own_method(job), MOTIONBOOK_RESULTS=str(out)
     )
     if cause or not saved.exists():
         saved.unlink(missing_ok=True)
         return cause or "the notebook saved no result"
     # A recording that could not be read may be readable next time.
-    if state and not read_record(saved).get("unusable"):
+    if not read_record(saved).get("unusable"):
         write_text(out / ".done" / job.name, _stamp(job, out, state))
     return ""
 
@@ -126,6 +144,7 @@ def _run(job: Job, out: Path, state: str) -> str:
 @contextmanager
 def log_file(path: Path) -> Iterator[None]:
     """Add what the block says, and how far it has come, to a file, with the time of each line."""
+    check_writable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(logging.FileHandler(path, encoding="utf-8", errors="replace")) as handler:
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))

@@ -8,6 +8,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+FOLD_OUT = '<details class="commands tex2jax_ignore mathjax_ignore">'
+
 _cited: set[str] = set()
 
 
@@ -22,18 +24,15 @@ def cite(commands: Iterable[str]) -> None:
 def commands_html(commands: Iterable[str], summary: str) -> str:
     """A line that opens to the commands."""
     lines = "".join(f"<code>{escape(command)}</code><br>" for command in commands)
-    return (
-        '<details class="commands tex2jax_ignore mathjax_ignore">'
-        f"<summary>{escape(summary)}</summary>{lines}</details>"
-    )
+    return f"{FOLD_OUT}<summary>{escape(summary)}</summary>{lines}</details>"
 
 
 def _show_cited(_: Any) -> None:
     from IPython.display import HTML, display
 
     if _cited:
-        summary = "The commands for these figures" if len(_cited) > 1 else "The command for this"
-        display(HTML(commands_html(sorted(map(_without_scratch, _cited)), summary)))
+        commands = sorted(map(_without_scratch, _cited))
+        display(HTML(commands_html(commands, "To get these figures again")))
         _cited.clear()
 
 
