@@ -11,7 +11,7 @@ import motionbook as mb
 from motionbook import plots
 from motionbook.benchmark.results import Result
 from motionbook.benchmark.scoring import Decision
-from motionbook.benchmark.table import results_table, tabulate
+from motionbook.benchmark.table import tabulate
 from motionbook.errors import InputError
 from motionbook.support.storage import PROJECT
 
@@ -69,7 +69,7 @@ def leaderboard(results):
 def test_a_folder_of_results_is_a_table_of_numbers(tmp_path):
     for each in (result("a.py:m", 30), result("a.py:m", 20, size=2, low=0.5), result("b.py:m", 8)):
         each.save(tmp_path / "results")
-    table = results_table(tmp_path).sort_values("accuracy")
+    table = mb.results(tmp_path).sort_values("accuracy")
     assert table.accuracy.tolist() == [0.2, 0.5, 0.75]
     assert table["size"].tolist() == [8, 2, 8] and table["settings.low"].max() == 0.5
     assert table.changes.tolist() == ["", "size=2 low=0.5", ""]
@@ -77,9 +77,9 @@ def test_a_folder_of_results_is_a_table_of_numbers(tmp_path):
     assert (best.balanced_accuracy, best.largest_share, best.cpu_seconds) == (0.5, 0.75, 180)
     assert [best.low, best.high] == pytest.approx([0.598, 0.858], abs=0.001) and not best.stale
     (tmp_path / "none").mkdir()
-    assert results_table(tmp_path / "none").accuracy.empty
+    assert mb.results(tmp_path / "none").accuracy.empty
     with pytest.raises(InputError, match="no folder"):
-        results_table(tmp_path / "typo")
+        mb.results(tmp_path / "typo")
 
 
 def test_the_figures_take_rows_and_pool_their_seeds():

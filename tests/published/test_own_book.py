@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+import motionbook as mb
 from encoding import encode, swinging
-from motionbook.benchmark.table import results_table
 from motionbook.support.storage import PROJECT, cache_dir
 
 FAULTS = Path(__file__).with_name("faults.js").read_text("utf-8")
@@ -107,7 +107,7 @@ def read(browser, file, width=1280):
 
 def test_it_resumed_and_its_results_are_a_table(home):
     assert "3 to run; 1 already done" in (home / "out/motionbook.log").read_text("utf-8")
-    assert sorted(results_table(home / "out").step.dropna()) == [1, 3]
+    assert sorted(mb.results(home / "out").step.dropna()) == [1, 3]
 
 
 @pytest.mark.parametrize("width", [1280, 360])
@@ -147,7 +147,7 @@ def test_one_click_shows_a_command_that_gives_the_same_rate(home, browser):
         words = shlex.split(command.inner_text())
         row.locator("a").click()
         assert "step=3" in page.inner_text("article.bd-article h1")
-    [made] = results_table(home / "out").query("step == 3").itertuples()
+    [made] = mb.results(home / "out").query("step == 3").itertuples()
     assert words == shlex.split(made.command) and int(right) == made.correct
 
 

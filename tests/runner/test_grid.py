@@ -43,7 +43,7 @@ def test_a_given_profile_and_seed_replace_the_grids(tmp_path):
         (CLEAN + 'protocol = "mixed"', "has no protocol 'mixed'"),
         (CLEAN + 'notebook = "dance/streaklines"\nshuffle = true', "does not shuffle"),
         (CLEAN.replace("words", "wurds"), "no setting 'wurds'"),
-        (CLEAN.replace("30", '"30"'), "words must be of the same kind"),
+        (CLEAN.replace("30", '"30"'), "words must be a whole number"),
         (CLEAN + "conditions.hats = 1", "no condition 'hats'"),
         (CLEAN.replace("dt-sum", "dt"), "no method is called 'dt'"),
         (CLEAN.replace("dataset", "# dataset"), "dataset is missing"),

@@ -225,7 +225,9 @@ def test_a_book_with_an_address_shows_no_real_face_unless_asked(
 
 def test_colab_installs_the_commit_that_the_book_was_built_from():
     git = subprocess.run(["git", "rev-parse", "HEAD"], cwd=PROJECT, capture_output=True, text=True)
-    assert f"git+{REPOSITORY}@{git.stdout.strip() or 'v'}" in book.install_cell(REPOSITORY).source
+    version = git.stdout.strip() or "v"
+    source = book.install_cell(REPOSITORY).source
+    assert f'version = "{version}' in source and "{repository}@{version}" in source
 
 
 @pytest.mark.parametrize("command", ["run", "build"])

@@ -74,9 +74,11 @@ def clip_of(video: Video, method: Method, heading: str = "") -> Iterator[np.ndar
     return (draw_panels(panels, heading) for panels in method.play(video))
 
 
-def write_what_it_saw(method: Method, path: str, cause: str, folder: Path) -> tuple[Path, str]:
+def write_what_it_saw(
+    method: Method, path: str, cause: str, folder: Path, fps: float | None = None
+) -> tuple[Path, str]:
     """Write a clip or, for a walk or a refusal, a picture. Returns the file, and any remark."""
-    video, name = open_video(path), Path(path).name
+    video, name = open_video(path, fps), Path(path).name
     # The path's hash keeps recordings of one name apart. Folders pass over files that are named so.
     words = Path(path).stem[:60], re.sub(r"\W+", "-", method.name), digest(Path(path).resolve())[:8]
     stem = "-".join(words)

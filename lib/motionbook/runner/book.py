@@ -7,7 +7,6 @@ import filecmp
 import logging
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -16,11 +15,11 @@ from typing import Any
 
 import nbformat
 
-from motionbook import __version__
 from motionbook.benchmark.measurements import STUDIES
 from motionbook.datasets.registry import DATASETS, files_stamp, is_present
 from motionbook.errors import InputError
 from motionbook.runner.assignments import ASSIGNMENTS
+from motionbook.runner.downloads import install_cell
 from motionbook.runner.grid import NOTEBOOKS, THIN, Job, read_grid
 from motionbook.runner.notebooks import execute
 from motionbook.runner.pages import (
@@ -198,20 +197,3 @@ def _execute(chapter: Path, target: Path, job: Job | None, profile: str, reposit
         notebook.cells.insert(1, install_cell(repository))
     nbformat.write(notebook, target)
     return cause
-
-
-def install_cell(repository: str) -> nbformat.NotebookNode:
-    """A cell that installs this version where it is missing, as on Colab. Pages do not show it."""
-    source = (
-        "import importlib.util\n\n"
-        'if importlib.util.find_spec("motionbook") is None:\n'
-        f"    %pip install --quiet git+{repository}@{_revision()}"
-    )
-    return nbformat.v4.new_code_cell(source, metadata={"tags": ["remove-cell"]})
-
-
-def _revision() -> str:
-    """The checkout's commit or, for an installed package, the tag of its version."""
-    if not (PROJECT / ".git").exists():
-        return f"v{__version__}"
-    return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=PROJECT, text=True).strip()

@@ -2,12 +2,14 @@
 
 import posixpath
 import re
+import subprocess
 from functools import cache
 from urllib.parse import urljoin
 
 import nbformat
 import pybtex.database
 
+from motionbook import __version__
 from motionbook.support.storage import PROJECT
 
 _ROLE = re.compile(r"\{([\w:]+)\}`([^`]+)`")
@@ -26,14 +28,18 @@ _INSTALL = """\
 import importlib.util
 
 repository = "{}"  # where the book is kept, such as https://github.com/OWNER/NAME
+version = "{}"  # the commit or tag that this notebook belongs to
 if importlib.util.find_spec("motionbook") is None:  # as on Colab
     assert repository, "motionbook is not installed. Give its repository's address above."
-    %pip install --quiet git+{{repository}}"""
+    %pip install --quiet git+{{repository}}@{{version}}"""
 
 
 def install_cell(repository: str) -> nbformat.NotebookNode:
-    """A cell that installs the package where it is missing, as on Colab. Pages do not show it."""
-    source, hidden = _INSTALL.format(repository), {"tags": ["remove-cell"]}
+    """A cell that installs this version where it is missing, as on Colab. Pages do not show it."""
+    version = f"v{__version__}"
+    if (PROJECT / ".git").exists():
+        version = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=PROJECT, text=True)
+    source, hidden = _INSTALL.format(repository, version.strip()), {"tags": ["remove-cell"]}
     return nbformat.v4.new_code_cell(source, id="install", metadata=hidden)
 
 

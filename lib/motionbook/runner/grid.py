@@ -7,11 +7,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from motionbook.benchmark.configuration import Configuration, check_seed
+from motionbook.benchmark.configuration import Configuration
 from motionbook.benchmark.measurements import STUDIES, measurement_name, study_of
 from motionbook.datasets.registry import DATASETS
 from motionbook.errors import InputError
-from motionbook.methods.registry import file_and_name
+from motionbook.methods.registry import check_seed, located
 from motionbook.profiles import check_profile, default_profile
 from motionbook.support.storage import PROJECT
 
@@ -116,8 +116,7 @@ def _run(values: dict[str, Any], file: Path) -> Job:
     folder = file.parent / Path(values["dataset"]).expanduser()
     if values["dataset"] and values["dataset"] not in DATASETS and folder.is_dir():
         values["dataset"] = folder
-    if own := file_and_name(values["method"]):
-        values["method"] = f"{file.parent / own[0]}:{own[1]}"
+    values["method"] = located(values["method"], file.parent)
     return job_of(Configuration(**values), notebook)
 
 

@@ -18,7 +18,7 @@ import yaml
 from motionbook.benchmark.configuration import Configuration
 from motionbook.datasets.registry import is_folder, is_present
 from motionbook.errors import InputError
-from motionbook.methods.registry import CONTROL, METHODS, file_and_name
+from motionbook.methods.catalogue import CONTROLS, entry_of
 from motionbook.plots.page import plain
 from motionbook.plots.results import short_names
 from motionbook.runner.downloads import for_jupyter
@@ -40,6 +40,7 @@ from motionbook.support.parallel import run_all
 from motionbook.support.storage import PROJECT, write_text
 
 SUMMARIES = ("data", "leaderboard", "sweeps", "provenance")
+_FILE_OF_A_METHOD = re.compile(r"(?:^|\+)((?:[A-Za-z]:)?[/\\].*?\.py):")  # in a fused one too
 
 log = logging.getLogger(__name__)
 
@@ -82,12 +83,6 @@ def _with_pictures(job: Job, pictures: bool) -> Job:
 def _missing_controls(jobs: Sequence[Job]) -> list[Job]:
     """A control for each way of scoring a set that the grid has left without one."""
 
-    def subject_of(config: Configuration) -> str:
-        return getattr(METHODS.get(str(config.method).split("+")[0]), "subject", "dance")
-
-    def is_control(config: Configuration) -> bool:
-        return config.shuffle or getattr(METHODS.get(str(config.method)), "origin", "") == CONTROL
-
     def scoring(config: Configuration) -> str:
         return repr(
             [config.dataset, config.protocol, config.profile, config.seed, config.conditions]
@@ -95,11 +90,12 @@ def _missing_controls(jobs: Sequence[Job]) -> list[Job]:
 
     configs = [job.config for job in jobs if job.config]
     wanting = {scoring(config): config for config in reversed(configs)}
-    for config in filter(is_control, configs):
-        wanting.pop(scoring(config), None)
+    for config in configs:
+        if config.shuffle or config.method in CONTROLS.values():
+            wanting.pop(scoring(config), None)
     controls = []
     for config in wanting.values():
-        method = "background-only" if subject_of(config) == "gait" else "single-frame"
+        method = CONTROLS[entry_of(str(config.method)).subject]
         try:
             controls.append(job_of(replace(config, method=method, settings={})))
         except InputError:  # it cannot follow this protocol
@@ -123,6 +119,7 @@ class _Book:
         self.grid, self.source, self.runs, self.publish = grid, out / "source", runs, publish
         self.configs = [job.config for job in runs.values() if job.config]
         self.pages = {executed: f"runs/{number}" for number, executed in enumerate(runs, 1)}
+        self.methods = {config.name: config.make_method().name for config in self.configs}
         self.sets = short_names(config.dataset for config in self.configs)
         self.paths = Paths(Path(grid).absolute().parent, [out, *self._users_files()])
         self.command = shlex.join(map(self._told, words))
@@ -224,7 +221,7 @@ class _Book:
         """A run's method and set, and whatever else tells it from the others."""
         if not (config := job.config):
             return f"{job.notebook.stem}, seed {job.parameters['seed']}"
-        words = [Path(str(config.method)).name, self.sets[config.dataset]]
+        words = [self.methods[job.name], self.sets[config.dataset]]
         words += [
             f"{name}={value}" for name, value in (config.settings | config.conditions).items()
         ]
@@ -236,8 +233,8 @@ class _Book:
     def _users_files(self) -> Iterator[Path]:
         for job in self.runs.values():
             yield from [job.notebook, *(Path(name) for name in job.datasets if is_folder(name))]
-            if job.config and (own := file_and_name(job.config.method)):
-                yield own[0]
+        for config in self.configs:
+            yield from map(Path, _FILE_OF_A_METHOD.findall(str(config.method)))
 
     def _told(self, text: str) -> str:
         return self.paths.hide_any(text) if self.publish else text

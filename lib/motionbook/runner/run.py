@@ -13,7 +13,7 @@ from motionbook.benchmark.table import FIGURES, RUN, row_of
 from motionbook.datasets.recording import Dataset
 from motionbook.datasets.registry import entry_of, files_stamp, is_folder, is_present
 from motionbook.errors import InputError, UnusableRecording
-from motionbook.methods.registry import file_and_name
+from motionbook.methods.catalogue import is_named
 from motionbook.runner.grid import Job
 from motionbook.runner.notebooks import execute
 from motionbook.support.fingerprint import dependencies, library_fingerprint
@@ -43,7 +43,6 @@ def run_grid(
         if any(_has_own_method(job) or any(map(is_folder, job.datasets)) for job in jobs):
             raise InputError("--record is for registered sets and methods; yours stay in --out")
         check_writable(RECORDED / "studies.json")
-    check_writable(out / "results.csv")
     check_ours(out / "results.csv", ",".join(COLUMNS[:6]), "a table of motionbook's results")
     tasks = [(job, out, state) for job, state in zip(jobs, _states(jobs))]
     tasks = [task for task in tasks if not _is_done(*task)]
@@ -84,7 +83,7 @@ def _extract(video: Video, chains: list[Any]) -> None:
 
 
 def _has_own_method(job: Job) -> bool:
-    return job.config is not None and file_and_name(job.config.method) is not None
+    return job.config is not None and not is_named(str(job.config.method))
 
 
 def _states(jobs: Sequence[Job]) -> list[str]:
