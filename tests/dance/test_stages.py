@@ -16,6 +16,7 @@ from motionbook.methods import xclip
 from motionbook.methods.classifier import scores_and_similarity
 from motionbook.methods.registry import make_method
 from motionbook.video.base import Frames
+from motionbook.video.conform import STRETCH
 from motionbook.video.prescribed import StoredFrames
 
 STAGES = ["dt-sum", "streaklines", "lds", "rhythm", "single-frame"]
@@ -115,13 +116,13 @@ def test_a_benchmark_clip_is_not_retimed():
 
 @pytest.mark.parametrize("name", STAGES)
 def test_playing_the_start_of_a_film_reads_little_of_it(name):
-    film = Counting(moving(600))
+    film = Counting(np.tile(moving(100), (20, 1, 1)))
     moments = list(islice(stage_of(name).play(film), 10))
     assert len(moments) == 10
     assert all(
         panel.image.shape[0] == stage_of(name).side for panels in moments for panel in panels
     )
-    assert film.read < 150
+    assert film.read < 4 * STRETCH  # each of two readers looks one and a half ahead, for edits
 
 
 def test_the_tracks_that_are_played_are_those_that_are_described():

@@ -15,6 +15,12 @@ from motionbook.gait.background import (
 )
 
 BACKGROUNDS = ("median", "plain-median", "robust-pca")
+BLACK = 3  # the grey level up to which a camera or an editor has left no detail
+
+TOO_DARK = (
+    "it is too dark: part of the walker is lost in the black of the scene; "
+    "use a brighter copy, or film in more light"
+)
 
 
 def choose_threshold(differences: np.ndarray) -> float:
@@ -119,3 +125,20 @@ class Subtractor:
         """A frame's (H, W) foreground mask, not yet cleaned, and the background behind it."""
         behind = self.model.behind(frame)
         return difference(frame, behind) > int(self.threshold), behind
+
+
+def check_light(subtract: Subtractor, samples: np.ndarray) -> None:
+    """Refuse (T, H, W, 3) samples in which a black figure runs into a black part of the scene.
+
+    Nothing differs there, so the figure would be short of its feet, and look like someone else.
+    """
+    lost = []
+    for frame in samples:
+        mask, behind = subtract(frame)
+        figure = clean(mask)
+        if figure.sum() > figure.size / 500:
+            black, unlit = (cv2.inRange(i, (0, 0, 0), (BLACK,) * 3) > 0 for i in (frame, behind))
+            rim = cv2.dilate(figure.view(np.uint8), np.ones((5, 5))).view(bool) & ~figure
+            lost.append(black[figure].mean() > 0.25 and (black & unlit)[rim].mean() > 0.03)
+    if lost and np.mean(lost) > 0.5:
+        raise UnusableRecording(TOO_DARK)

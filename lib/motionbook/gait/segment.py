@@ -7,13 +7,20 @@ from itertools import repeat
 import numpy as np
 
 from motionbook.gait.background import evenly_exposed
-from motionbook.gait.foreground import Subtractor, are_silhouettes, background_samples, clean
+from motionbook.gait.foreground import (
+    Subtractor,
+    are_silhouettes,
+    background_samples,
+    check_light,
+    clean,
+)
 from motionbook.gait.masks import read_masks
 from motionbook.gait.outline import OutlineRefiner
 from motionbook.gait.palette import whitened
 from motionbook.gait.shade import Cues, ShadeModel
 from motionbook.gait.silhouette import Silhouette
 from motionbook.gait.steady import Box, Steadied, camera_motions, is_still, seen_box
+from motionbook.gait.zoom import LEAST_ZOOM, Unzoomed, whole_scene, zoom_motions, zoom_range
 
 
 def held_if_short(frames: Iterable[np.ndarray], limit: int = 2**27) -> Iterable[np.ndarray]:
@@ -30,6 +37,8 @@ def steadied(frames: Iterable[np.ndarray], samples: np.ndarray) -> Iterable[np.n
     """The frames as from a fixed camera. They are left alone if `samples` of them are still."""
     if are_silhouettes(samples) or is_still(samples):
         return frames
+    if zoom_range(samples) > LEAST_ZOOM and (motions := zoom_motions(frames)) is not None:
+        return Unzoomed(frames, motions, whole_scene(frames, motions))
     return Steadied(frames, camera_motions(frames))
 
 
@@ -57,6 +66,8 @@ def segment(
             samples = background_samples(frames, background)
         samples = evenly_exposed(samples)
     subtract = Subtractor(samples, background)
+    if not studio:
+        check_light(subtract, samples[::4])
     refine = None if studio else OutlineRefiner(subtract, samples[::4])
 
     def look(frame: np.ndarray, seen: Box | None = None) -> tuple[Silhouette, Cues | None]:

@@ -18,10 +18,15 @@ CONTRAST = 8  # by which fine detail is amplified
 PLAIN = 3  # grey levels: detail that changes by less does no harm
 FURTHEST = 0.25  # of the frame's width or height: how far the view may stray from the reference
 TRACKING_SIDE = 240  # pixels: larger frames are halved until they are no larger
+TINY = 88  # pixels: smaller ones are doubled, or the walker would be in most corners' windows
 
 TOO_MUCH = (
     "the camera moves too much for the background to be found; "
     "hold it on one view, without following the walker, or rest it on something"
+)
+UNCLEAR = (
+    "the scene cannot be followed from frame to frame: it is too dark, bare or compressed, or the "
+    "view jumps; use the original recording, or rest the camera on something"
 )
 
 Box = tuple[int, int, int, int]
@@ -35,6 +40,8 @@ def detail(frame: np.ndarray) -> np.ndarray:
     grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
     while min(grey.shape) > TRACKING_SIDE:
         grey = cv2.pyrDown(grey)
+    if min(grey.shape) < TINY:
+        grey = cv2.pyrUp(grey)
     return cv2.addWeighted(grey, CONTRAST, cv2.blur(grey, (9, 9)), -CONTRAST, 128)
 
 
@@ -43,7 +50,7 @@ class Reference:
 
     def __init__(self, frame: np.ndarray) -> None:
         self.image = detail(frame)
-        self.scale = 2 ** round(np.log2(len(frame) / len(self.image)))
+        self.scale = 2.0 ** round(np.log2(len(frame) / len(self.image)))
         spacing = max(np.sqrt(self.image.size) / 12, 1)
         corners = cv2.goodFeaturesToTrack(self.image, 110, 0.001, spacing, blockSize=5)
         self.corners = np.empty((0, 2), np.float32) if corners is None else corners[:, 0]
@@ -106,7 +113,8 @@ def seen_box(shape: tuple[int, ...], motion: np.ndarray) -> Box:
     A frame's outermost pixels are left out, since many cameras spoil them.
     """
     corners = frame_corners(shape, motion).clip(0, (shape[1], shape[0]))
-    x, y = np.rint(corners + 2 * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])).astype(int).T
+    rim = 1 if min(shape[:2]) < TINY else 2
+    x, y = np.rint(corners + rim * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])).astype(int).T
     return int(max(x[0], x[3])), int(max(y[:2])), int(min(x[1:3])), int(min(y[2:]))
 
 
@@ -122,7 +130,12 @@ def camera_motions(frames: Iterable[np.ndarray]) -> np.ndarray:
         motions.append(motions[-1] if motion is None else motion)
     corners = np.array([frame_corners(first.shape, motion) for motion in motions[1:]])
     strays = np.abs(corners - np.median(corners, axis=0)) / first.shape[1::-1]
-    if lost > len(corners) / 3 or strays.max() > FURTHEST:
+    if lost > len(corners) / 3:
+        middles = corners.mean(axis=1) / first.shape[1::-1]
+        raise UnusableRecording(
+            TOO_MUCH if np.ptp(middles, axis=0).max() > FURTHEST / 2 else UNCLEAR
+        )
+    if strays.max() > FURTHEST:
         raise UnusableRecording(TOO_MUCH)
     central = motions[1:][strays.sum(axis=(1, 2)).argmin()]
     return np.array(motions[1:]) @ np.linalg.inv(central)

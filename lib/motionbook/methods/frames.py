@@ -46,7 +46,7 @@ class WorkingFrames(Extractor[Video]):
 
     def working(self, video: Video) -> Video:
         """The video at the working size and rate, with no check."""
-        return conform(video, self.side, self.fps, bars=self.bars)
+        return conform(video, self.side, self.fps, bars=self.bars, trim=True)
 
     def grey(self, video: Video, least: int = MIN_FRAMES) -> Iterator[np.ndarray]:
         """The (H, W) grey working frames, refused at their end if still, or fewer than `least`."""

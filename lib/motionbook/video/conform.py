@@ -21,7 +21,7 @@ from motionbook.video.picture import Picture, Size
 #: Seconds by which a video may fall behind one frame a second. No one pause may be ten times this.
 MAX_PAUSE = 60
 
-STRETCH, STRETCH_BYTES = 300, 2**26  # the frames that are restored together, and their most bytes
+STRETCH, STRETCH_BYTES = 200, 2**26  # the frames that are restored together, and their most bytes
 GLANCE = 12  # frames between those whose exposure is measured
 
 

@@ -5,6 +5,7 @@ the share `a`, and so the picture can be had back for as long as enough of it is
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 import cv2
 import numpy as np
@@ -58,15 +59,25 @@ def _unmixed(frame: np.ndarray, level: float, whole: float) -> np.ndarray:
 
 
 def without_still_ends(frames: Iterable[np.ndarray], fps: float) -> Iterator[np.ndarray]:
-    """Cut a picture that is held at the start or the end, for a third of a second, to one frame.
+    """Cut a picture that is held before or after the action, for a third of a second, to one frame.
 
-    A video that is still throughout is left whole, and so is an end that lasts over a minute.
+    A video that is still throughout is left whole, and so is one that holds every picture.
     """
-    held: list[np.ndarray] = []
-    opening = True
+    before: list[np.ndarray] = []
+    for run, after in pairwise(chain(_still_runs(frames, round(60 * fps)), [[]])):
+        is_an_end = bool(before) != bool(after)
+        is_held = len(run) > max(fps / 3, 2 * len(before or after))
+        yield from run[:1] if is_an_end and is_held else run
+        before = run
+
+
+def _still_runs(frames: Iterable[np.ndarray], longest: int) -> Iterator[list[np.ndarray]]:
+    """Yield the frames in lists, each of which shows one picture."""
+    run: list[np.ndarray] = []
     for frame in frames:
-        if held and (cv2.norm(frame, held[0], cv2.NORM_INF) > UNCHANGED or len(held) > 60 * fps):
-            yield from held[-1:] if opening and len(held) > fps / 3 else held
-            held, opening = [], False
-        held.append(frame)
-    yield from held[:1] if not opening and len(held) > fps / 3 else held
+        if run and (cv2.norm(frame, run[0], cv2.NORM_INF) > UNCHANGED or len(run) == longest):
+            yield run
+            run = []
+        run.append(frame)
+    if run:
+        yield run

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-DARK = 85  # a picture whose highlights are below this level is too dark
-PALE = 100  # one whose deepest shadow is above this is washed out
-BLACK, WHITE = 15, 200  # the levels that those are brought to
+DARK, DIM = 65, 150  # a picture is too dark if its median is below one, its highlights the other
+PALE = 100  # a picture whose deepest shadow is above this level is washed out
+#: The levels that those are brought to. More gain would make compression's smudges into figures.
+BLACK, WHITE = 15, 130
 MOST_GAIN = 10
 
 
@@ -20,10 +21,13 @@ def tone_curve(samples: Iterable[np.ndarray]) -> np.ndarray | None:
     black, middle, white = shadows.min(), np.median(middles), np.percentile(highlights, 75)
     if middle < 4 or middle > 251 or white - black < 8:  # a mask, or a blank
         return None
-    if white < DARK:
-        curve = np.arange(256) * min(WHITE / white, MOST_GAIN)
+    levels = np.arange(256)
+    if middle < DARK and white < DIM:
+        # A copy that was darkened by a power law has lost more of its shadows than its highlights.
+        power = np.clip(np.log(BLACK / WHITE) / np.log((black + 1) / white), 0.5, 1)
+        curve = np.clip(WHITE, white, MOST_GAIN * white) * (levels / white) ** power
     elif black > PALE:
-        curve = white + (np.arange(256) - white) * min((white - BLACK) / (white - black), 3)
+        curve = white + (levels - white) * min((white - BLACK) / (white - black), 3)
     else:
         return None
     return curve.clip(0, 255).round().astype(np.uint8)
