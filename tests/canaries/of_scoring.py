@@ -1,14 +1,17 @@
-"""The canaries of the protocols, and of the loop that turns folds into decisions."""
+"""The canaries of the protocols, of the loop that turns folds into decisions, and of fusion."""
 
 from functools import partial
 
 import numpy as np
 
-from canaries.sketch import exactly
+from canaries.sketch import exactly, sketch
 from motionbook.benchmark.protocols import PROTOCOLS, Fold, make_folds
 from motionbook.benchmark.scoring import score_fold
 from motionbook.datasets.recording import Recording
 from motionbook.gait.classify import NearestNeighbour
+from motionbook.methods import LinearSVM
+from motionbook.methods.extractor import bundle
+from motionbook.methods.fusion import Fusion
 from motionbook.methods.method import Method
 
 
@@ -46,6 +49,16 @@ def scoring_outputs():
         yield name, exactly([decision[:4] for decision in decisions])
 
 
-CANARIES = {"scoring": scoring_outputs} | {
+def fusion_outputs():
+    rng, classes = np.random.default_rng(0), np.arange(60) % 3
+    members = [np.eye(3)[classes] + rng.normal(0, noise, (60, 3)) for noise in (0.5, 0.9)]
+    samples = [bundle(member0=first, member1=second) for first, second in zip(*members)]
+    fusion = Fusion([LinearSVM(), NearestNeighbour()], [1, 1], ["first", "second"])
+    for name, groups in {"grouped": np.arange(45) % 15, "alone": None}.items():
+        fitted = fusion.fit(samples[:45], classes[:45], groups)
+        yield name, sketch(fitted.decision_function(samples[45:]))
+
+
+CANARIES = {"scoring": scoring_outputs, "fusion": fusion_outputs} | {
     f"protocol {name}": partial(protocol_outputs, name) for name in PROTOCOLS
 }

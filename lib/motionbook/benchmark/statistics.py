@@ -26,7 +26,7 @@ class Rate(NamedTuple):
     def of(cls, right: ArrayLike, groups: ArrayLike, recordings: int) -> Self:
         """From whether each decision (N,) was right, its group, and the count of recordings."""
         worth = effective_size(right, groups, recordings)
-        return cls(int(np.sum(right)), int(np.size(right)), worth)
+        return cls(int(np.count_nonzero(right)), int(np.size(right)), worth)
 
     @property
     def value(self) -> float:

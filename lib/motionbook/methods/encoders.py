@@ -4,6 +4,7 @@ A recording's array has a descriptor in each row. Trajectories have five side by
 those gets a codebook or a mixture of its own. Any other row is one descriptor.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,7 @@ def as_rows(sample: np.ndarray) -> np.ndarray:
     sample = np.asarray(sample)
     if sample.ndim < 2:
         raise InputError(f"this encoder needs a descriptor in each row, not shape {sample.shape}")
-    return sample.reshape(len(sample), np.prod(sample.shape[1:]))
+    return sample.reshape(len(sample), math.prod(sample.shape[1:]))
 
 
 def descriptor_spans(rows: np.ndarray) -> dict[str, slice]:
