@@ -124,8 +124,9 @@ def _on_one_clock(found: Iterator[av.Packet]) -> Iterator[av.Packet]:
     due: dict[int, int] = {}
     latest = 0.0
     for packet in found:
-        if packet.dts is not None and packet.stream.type in ("video", "audio"):
-            index, tick = packet.stream.index, float(packet.time_base)
+        stream = packet.stream
+        if packet.dts is not None and stream is not None and stream.type in ("video", "audio"):
+            index, tick = stream.index, float(packet.time_base)
             seamless = due.get(index, packet.dts) - packet.dts
             shift = shifts.get(index, 0)
             if not -0.5 < (shift - seamless) * tick < _LONGEST_STEP:
@@ -139,4 +140,5 @@ def _on_one_clock(found: Iterator[av.Packet]) -> Iterator[av.Packet]:
 
 
 def _has(container: InputContainer, flag: Flags) -> bool:
-    return bool(container.format.flags & flag.value)  # type: ignore[operator]
+    flags: Any = container.format.flags  # a number, which some versions' stubs deny
+    return bool(flags & flag.value)
