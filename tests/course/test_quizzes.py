@@ -16,7 +16,7 @@ def pages(folder, pattern):
 QUIZZES = PROJECT / "book" / "quizzes"
 TEACHING = ("foundations", "dance", "gait", "beyond", "yours")
 CHAPTERS = {page for part in TEACHING for page in pages(PROJECT / "notebooks", f"{part}/*.ipynb")}
-MAY_LACK_ONE = {"beyond/edits", "yours/study", "yours/search"}
+MAY_LACK_ONE = {"beyond/edits", "yours/search"}
 
 
 def test_every_teaching_chapter_has_three_to_five_questions():

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 
+import nbformat
 import pytest
 
 from leaks import secrets_in
@@ -58,10 +59,13 @@ def test_a_wheel_hands_out_copies_and_holds_no_solution(tmp_path):
         env = os.environ | {"PYTHONPATH": str(library)}
         return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
 
+    def work_in(file):  # an install cell names a commit, where there is one
+        return [cell for cell in nbformat.read(file, as_version=4).cells if cell.id != "install"]
+
     assignments("installed")
     assignments("cloned", library=PROJECT / "lib")
     installed, cloned = (
-        {file.name: file.read_bytes() for file in (tmp_path / name).iterdir()}
+        {file.name: work_in(file) for file in (tmp_path / name).iterdir()}
         for name in ("installed", "cloned")
     )
     assert installed == cloned != {}
