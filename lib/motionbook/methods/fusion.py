@@ -17,6 +17,8 @@ from motionbook.support.estimators import Scorer
 from motionbook.video.base import Video
 
 FOLDS = 3
+#: How firmly the shares start equal. Members differ more than one method's parts, so it is slight.
+DOUBT = 0.1
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,8 @@ class Fusion(Scorer):
         self.spreads_ = scores.std(axis=(1, 2)) + 1e-12
         self.nearness_ = np.array([_usual_nearness(folds) for folds in held])
         tested = np.concatenate([test for _, test in splits])
-        self.shares_ = fusion_weights(scores / self.spreads_[:, None, None], classes[tested])
+        scores /= self.spreads_[:, None, None]
+        self.shares_ = fusion_weights(scores, classes[tested], DOUBT)
         return self
 
     @property
