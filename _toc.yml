@@ -78,6 +78,7 @@ parts:
     chapters:
       - file: book/papers
       - file: book/glossary
+      - file: notebooks/reference/settings
       - file: notebooks/reference/credits
       - file: book/studies
         sections:

@@ -68,6 +68,11 @@ def test_the_paired_test_counts_every_way_to_flip_the_groups(seed):
     assert paired_test(first, second, groups) == pytest.approx(theirs.pvalue)
 
 
+def test_three_groups_that_happen_to_agree_are_not_taken_for_independent_recordings():
+    low, high = Rate.of(np.arange(90) % 2, np.arange(90) // 30, 90).interval
+    assert low < 0.3 and high > 0.7
+
+
 def test_with_no_groups_the_unit_is_the_recording_however_many_decisions_it_has():
     right, recordings = [1, 1, 1, 0, 0, 0, 1, 1], [0, 0, 1, 1, 2, 2, 3, 3]
     assert Rate.of(right, recordings, 4).interval == wilson_interval(5 / 8, 4)

@@ -47,6 +47,7 @@ def scoring_outputs():
         method = Method((), NearestNeighbour(), views)
         decisions = score_fold(method, fold, features, names, labels, shuffle).decisions
         yield name, exactly([decision[:4] for decision in decisions])
+        yield f"{name}, nearest", exactly([decision.nearest for decision in decisions])
 
 
 def fusion_outputs():

@@ -88,11 +88,12 @@ def effective_size(right: ArrayLike, groups: ArrayLike, recordings: int) -> floa
     if count == 1 or rate in (0, 1):  # nothing shows how far a group's recordings agree
         return least
     without = (correct.sum() - correct) / (sizes.sum() - sizes)
-    variance = max((count - 1) * without.var(), 1e-12)
+    # A few groups can agree by luck, but are never worth more than independent recordings.
+    size = rate * (1 - rate) / max((count - 1) * without.var(), rate * (1 - rate) / recordings)
     # A rare outcome is measured only by the groups in which it occurred.
     freedom = min(least - 1, np.sum(correct > 0), np.sum(correct < sizes))
     doubt = (special.ndtri(0.975) / special.stdtrit(max(freedom, 1), 0.975)) ** 2
-    return float(np.clip(doubt * rate * (1 - rate) / variance, least, recordings))
+    return max(float(doubt * size), least)
 
 
 def wilson_interval(rate: float, recordings: float) -> tuple[float, float]:
@@ -155,7 +156,7 @@ def paired_test(first: ArrayLike, second: ArrayLike, groups: ArrayLike | None = 
     >>> paired_test([1, 1, 1, 1, 0], [1, 0, 0, 0, 0], groups=["a", "a", "a", "b", "b"])
     0.5
     """
-    differences = np.subtract(first, second, dtype=float)
+    differences = np.asarray(first, float) - np.asarray(second, float)
     sums = _whole_steps(differences if groups is None else group_sums(differences, groups))
     chances = np.ones(1)  # of each total that the groups which fall to `first` can have
     for size in np.abs(sums[sums != 0]):
