@@ -20,14 +20,14 @@ if TYPE_CHECKING:
         settings,
         train,
     )
-    from motionbook.recordings import extract, inspect, load, predict
+    from motionbook.recordings import extract, inspect, load, predict, search
 
 __version__ = "0.3.0"
 __all__ = [
     "cluster", "compare", "evaluate", "extract", "features", "fuse", "inspect", "load", "method",
-    "predict", "report", "results", "settings", "train",
+    "predict", "report", "results", "search", "settings", "train",
 ]  # fmt: skip
-_ON_RECORDINGS = ("extract", "inspect", "load", "predict")
+_ON_RECORDINGS = ("extract", "inspect", "load", "predict", "search")
 
 
 def __getattr__(name: str) -> Any:

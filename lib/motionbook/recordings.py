@@ -1,4 +1,4 @@
-"""The front door, for recordings with no labels: name them, look at them, extract from them.
+"""The front door, for recordings with no labels: name, search, look at or extract from them.
 
 Wherever `recordings` are wanted, a video, a folder of frames, a folder of either, or a list of
 those will do. `fps` is the rate of folders of frames, and by default 25.
@@ -6,12 +6,12 @@ those will do. `fps` is the rate of folders of frames, and by default 25.
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from motionbook.benchmark.cache import extract_all
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.method import Method
-from motionbook.methods.registry import AnyMethod, seeded_method
+from motionbook.methods.registry import AnyMethod, is_named, make_method, seeded_method
 from motionbook.models.answers import check_answers_file, write_answers
 from motionbook.models.recogniser import Answer, Recogniser, recordings_at
 from motionbook.profiles import default_profile
@@ -19,6 +19,9 @@ from motionbook.support.outputs import check_writable
 from motionbook.support.parallel import one_thread
 from motionbook.support.tables import Rows
 from motionbook.video.read import open_video
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Recordings = str | Path | Sequence[str | Path]
 
@@ -35,6 +38,7 @@ def predict(
     timeline: bool = False,
     output: str | Path | None = None,
     show: str | Path | None = None,
+    report: str | Path | None = None,
     jobs: int | None = None,
     fps: float | None = None,
 ) -> list[Answer]:
@@ -46,6 +50,8 @@ def predict(
         A ``.csv`` file for the answers, or a ``.vtt`` file for one film's timeline.
     show
         A folder in which to draw what the method saw.
+    report
+        An ``.html`` file in which the clips play, with their scores and evidence.
     """
     paths = recordings_at(recordings)
     table, folder = (Path(each).expanduser() if each else None for each in (output, show))
@@ -53,6 +59,7 @@ def predict(
         check_answers_file(table, timeline, len(paths))
     if folder:
         check_writable(folder / "seen")
+    page = _checked_report(report)
     answers = model.predict_all(paths, timeline=timeline, jobs=jobs, fps=fps)
     if table:
         write_answers(table, answers, timeline)
@@ -60,7 +67,69 @@ def predict(
         for answer in answers:
             answer.shown, remark = _drawn(model.method, answer.path, answer.error, folder, fps)
             answer.remark = "; ".join(filter(None, [answer.remark, remark]))
+    if page:
+        from motionbook.plots.found import write_predictions
+
+        options = _options(model.method, model.profile, timeline=timeline, fps=fps)
+        write_predictions(page, model, answers, options, fps)
     return answers
+
+
+def search(
+    query: str | Path,
+    archive: Recordings,
+    method: AnyMethod = "dancer",
+    top: int = 10,
+    *,
+    report: str | Path | None = None,
+    profile: str | None = None,
+    jobs: int | None = None,
+    settings: dict[str, Any] | None = None,
+    fps: float | None = None,
+) -> "pd.DataFrame":
+    """The stretches of an archive that move most like a query: path, start, end and score.
+
+    They come best first and do not overlap, and an average stretch scores 0. Only files that no
+    earlier search has read are decoded. One that cannot be used is named, and skipped.
+
+    Parameters
+    ----------
+    query
+        A recording, or a time range of one such as ``"feast.mp4@0:45-1:10"``. It is never a hit.
+    method
+        Any for dances and actions. Its classifier plays no part.
+    report
+        An ``.html`` file in which the hits play, and can be saved as rows of a ``labels.csv``.
+    """
+    import pandas as pd
+
+    from motionbook.models import search as searching
+
+    profile, page = profile or default_profile(), _checked_report(report)
+    made = seeded_method(method, profile, 0, settings or {})
+    found = searching.search(query, archive, made, top, jobs, fps)
+    if page:
+        from motionbook.plots.found import write_hits
+
+        options = _options(made, profile, query=query, top=top, fps=fps)
+        write_hits(page, found, searching.folder_of(archive), options, fps)
+    return pd.DataFrame(found.hits)
+
+
+def _checked_report(report: str | Path | None) -> Path | None:
+    if not report:
+        return None
+    from motionbook.plots.playing import check_report
+
+    check_report(path := Path(report).expanduser())
+    return path
+
+
+def _options(method: Method, profile: str, **others: object) -> dict[str, object]:
+    """What a report says of a run. Of a named method, it gives the settings that were changed."""
+    usual = make_method(method.name, profile).settings() if is_named(method.name) else {}
+    changed = [f"{k}={v}" for k, v in method.settings().items() if (k, v) not in usual.items()]
+    return {"method": method.name, "profile": profile, "settings": ", ".join(changed)} | others
 
 
 class Seen(NamedTuple):
@@ -99,7 +168,7 @@ def _drawn(
 ) -> tuple[str, str]:
     from motionbook.plots.seen import write_what_it_saw  # matplotlib is slow to import
 
-    shown, remark = write_what_it_saw(method, path, cause, folder)
+    shown, remark = write_what_it_saw(method, path, cause, folder, fps)
     return str(shown), remark
 
 

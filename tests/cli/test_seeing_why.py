@@ -39,7 +39,7 @@ def test_a_report_says_what_was_changed_and_shuffled(swings, tmp_path, motionboo
     assert "<td>dt-sum, words=7, shuffled</td>" in page and "--set words=7 --shuffle" in page
 
 
-def test_a_report_shows_each_mistake_beside_what_it_was_most_like(swings, tmp_path, motionbook):
+def test_a_report_shows_each_mistake_beside_both_classes(swings, tmp_path, motionbook):
     rows = [
         (f"{folder}/take {number}.MOV", label, f"<u>day {number}")
         for folder, label in (("up down", "<b>R&B"), ("Συρτός", "$x$"))
@@ -57,6 +57,9 @@ def test_a_report_shows_each_mistake_beside_what_it_was_most_like(swings, tmp_pa
     assert "balanced" in out and "3 groups kept apart" in out
     assert re.search(r"mislabelled.mp4 is &lt;b&gt;R&amp;B, and was taken for \$x\$", page)
     assert re.search(r"most like it: Συρτός/take \d+.MOV is \$x\$", page)
+    assert re.search(r"its true class: up down/take (9|10).MOV", page)  # day 1 is its own group
+    assert page.count("<video") == 3 * page.count("was taken for")
+    assert "carried most" in page and "Scores: $x$" in page
     assert "got no answer: the file is empty" in page
     assert not re.search(r"<b>|<u>|https?:", page)
 

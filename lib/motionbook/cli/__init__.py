@@ -17,7 +17,7 @@ app = typer.Typer(
 )
 for command in (
     *(scores.methods, scores.evaluate, scores.compare),
-    *(own.inspect, own.train, own.predict, own.extract),
+    *(own.inspect, own.train, own.predict, own.search, own.extract),
     *(benchmark.run, benchmark.build, course.assignments, speed.speed),
 ):
     app.command()(command)

@@ -1,4 +1,4 @@
-"""``train``, ``predict``, ``inspect`` and ``extract``: the user's own recordings."""
+"""``train``, ``predict``, ``search``, ``inspect`` and ``extract``: the user's own recordings."""
 
 import json
 from pathlib import Path
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 Output = Annotated[Path, Option("--output", "-o", dir_okay=False, help="The file to write.")]
 Recordings = Annotated[list[str], Argument(help="Videos, or folders of frames or videos.")]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", dir_okay=False, help="Write a page whose clips play.")
+]
 
 
 def train(
@@ -73,6 +76,7 @@ def predict(
     show: Annotated[
         Path | None, Option(metavar="DIR", file_okay=False, help="Draw what the method saw here.")
     ] = None,
+    report: Report = None,
     jobs: Jobs = None,
     fps: Fps = None,
     scheduler: Scheduler = None,
@@ -84,7 +88,14 @@ def predict(
     trained = mb.load(model, method)
     with cluster(scheduler):
         answers = mb.predict(
-            trained, recordings, timeline=timeline, output=output, show=show, jobs=jobs, fps=fps
+            trained,
+            recordings,
+            timeline=timeline,
+            output=output,
+            show=show,
+            report=report,
+            jobs=jobs,
+            fps=fps,
         )
     for answer in answers:
         if message := answer.error or answer.remark:
@@ -107,6 +118,29 @@ def _as_text(answer: "Answer") -> str:
         )
     ranking = ", ".join(f"{label} {score:.2f}" for label, score in answer.ranking)
     return f"{answer.path}\t{answer.label or NONE_OF_THESE}\t{ranking}"
+
+
+def search(
+    query: Annotated[str, Argument(help="A recording, or a range of one: FILM@0:45-1:10.")],
+    archive: Recordings,
+    method: MethodName = "dancer",
+    top: Annotated[int, Option(min=1, help="The most hits.")] = 10,
+    report: Report = None,
+    profile: Profile = None,
+    settings: Settings = None,
+    jobs: Jobs = None,
+    fps: Fps = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the stretches of other recordings that move like the query."""
+    from motionbook.support.parallel import cluster
+
+    run = {"profile": profile, "settings": assignments(settings), "jobs": jobs, "fps": fps}
+    with cluster(scheduler):
+        hits = mb.search(query, archive, method, top, report=report, **run).to_dict("records")
+    lines = ["{path}\t{start:.2f}\t{end:.2f}\t{score:.2f}".format(**hit) for hit in hits]
+    echo(json.dumps(hits) if as_json else "\n".join(lines))
 
 
 def inspect(

@@ -113,7 +113,7 @@ def _scored(
 
     recipes = [recipe_of(name) for name in names]  # a slip in the last must not wait for the others
     if report:
-        from motionbook.plots.report import check_report
+        from motionbook.plots.playing import check_report
 
         check_report(report)
     with mb.cluster(scheduler):

@@ -21,6 +21,7 @@ from motionbook.benchmark.cache import (
 )
 from motionbook.errors import InputError, UnusableRecording, remark
 from motionbook.methods.extractor import Extractor, Framing, Stages, run_stages
+from motionbook.models.rejection import Calibration
 from motionbook.support.fingerprint import fingerprint
 from motionbook.support.parallel import progress
 from motionbook.support.storage import digest
@@ -48,6 +49,11 @@ def piece_seconds(stages: Stages, training: Sequence[Video]) -> float:
     """A window should be no longer than the recordings that the model knows."""
     usual = float(np.median([video.seconds for video in training]))
     return float(np.clip(round(usual / 2 if joins(stages) else usual), 2, LONGEST_PIECE))
+
+
+def piece_length(calibration: Calibration | None) -> float:
+    """The seconds in a piece of a model's timelines."""
+    return (calibration and calibration.piece) or LONGEST_PIECE
 
 
 @dataclass(frozen=True)

@@ -1,45 +1,34 @@
-"""One page that needs no network: rates, groups, confusions, and each mistake."""
+"""The report of ``evaluate`` and ``compare``: rates, groups, confusions, and each mistake."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
+from itertools import chain, groupby
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pandas as pd
 
+from motionbook.benchmark.cache import extract_all
 from motionbook.benchmark.comparison import paired_tests, readable_tests, titled
+from motionbook.benchmark.protocols import make_folds, splitter_of
 from motionbook.benchmark.results import Result
+from motionbook.benchmark.scoring import Decision
 from motionbook.datasets.recording import Recording
 from motionbook.datasets.registry import load_dataset
-from motionbook.errors import UnusableRecording
+from motionbook.errors import InputError, UnusableRecording
+from motionbook.methods.catalogue import is_named
+from motionbook.methods.method import Method
+from motionbook.models.evidence import Evidence, answer_trial
 from motionbook.plots.pictures import side_by_side
+from motionbook.plots.playing import EXPLAINED, FIRST_ONLY, Page, check_report, paragraph
 from motionbook.plots.results import confusion_counts, key_of
 from motionbook.support.commands import commands_html
-from motionbook.support.storage import check_ours, write_text
+from motionbook.support.parallel import one_thread, progress
 from motionbook.support.tables import table_html
 from motionbook.video.base import Span, Video
 from motionbook.video.conform import conform
-
-BEGINNING = '<!DOCTYPE html>\n<html lang="en">\n<meta name="generator" content="motionbook">\n'
-STYLE = """
-body { font: 16px/1.45 system-ui, sans-serif; max-width: 60rem; margin: auto; padding: 1rem; }
-h1, h2, p, code, figcaption { overflow-wrap: anywhere; }
-.results { overflow-x: auto; margin-bottom: 1rem; }
-.results-title, figcaption { color: #444; font-size: 0.9rem; }
-table { border-collapse: collapse; }
-td, th { padding: 0.25rem 0.6rem; text-align: left; border-bottom: 1px solid #ddd; }
-.confusion td { text-align: center; }
-.confusion thead th { writing-mode: vertical-rl; text-align: right; }
-.mistake { display: flex; flex-wrap: wrap; gap: 0.5rem 1rem; border-top: 1px solid #ddd; }
-figure { flex: 1 1 20rem; margin: 0.5rem 0; }
-img { max-width: 100%; }
-"""
-
-
-def check_report(path: Path) -> None:
-    """Refuse to write a report over anything but a report."""
-    check_ours(path, BEGINNING, "a report of motionbook's")
 
 
 def write_report(path: Path, scored: Sequence[Result]) -> None:
@@ -51,8 +40,7 @@ def write_report(path: Path, scored: Sequence[Result]) -> None:
     recordings = {recording.name: recording for recording in dataset.recordings}
     rates = [{"method": title, "rate": str(result)} for title, result in results.items()]
     run = f"{first.kind}; protocol {first.protocol}, profile {first.profile}, seed {first.seed}"
-    parts = [f"<h1>{escape(dataset.name)}</h1>", f"<p>{escape(f'{run}. {dataset.caveat}')}</p>"]
-    parts.append(table_html(rates))
+    parts = [paragraph(f"{run}. {dataset.caveat}"), table_html(rates)]
     if any(result.shuffle for result in scored):
         parts.append("<p>The training labels were shuffled: a control, which should fail.</p>")
     commands = [result.provenance["command"] for result in scored]
@@ -62,13 +50,11 @@ def write_report(path: Path, scored: Sequence[Result]) -> None:
     parts += ["<h2>Groups</h2>", _groups(results, recordings)]
     for title, result in results.items():
         parts += [f"<h2>{escape(title)}: confusions</h2>", _confusions(result)]
-        parts += [f"<h2>{escape(title)}: mistakes</h2>", *mistakes_html(result, recordings)]
-    head = (
-        '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">\n'
-        f'<link rel="icon" href="data:,">\n<title>{escape(dataset.name)}</title>\n'
-        f"<style>{STYLE}</style>\n"
-    )
-    write_text(path, BEGINNING + head + "\n".join(parts) + "\n</html>\n")
+    # The mistakes come last, since a page that runs out of room loses its end.
+    page = Page(dataset.name, 3 * sum(result.total - result.correct for result in scored))
+    played = (_played(page, title, result, recordings) for title, result in results.items())
+    with one_thread():
+        page.write(path, chain(parts, *played))
 
 
 def _groups(results: Mapping[str, Result], recordings: Mapping[str, Recording]) -> str:
@@ -104,25 +90,102 @@ def _confusions(result: Result) -> str:
     )
 
 
-def mistakes_html(result: Result, recordings: Mapping[str, Recording]) -> list[str]:
-    """A block for each mistake: its frames, beside those of the recording that it was most like."""
-    blocks = []
-    for decision in (each for each in result.decisions if each.rank != 1):
+def _mistakes(result: Result) -> list[Decision]:
+    return [decision for decision in result.decisions if decision.rank != 1]
+
+
+def _taught(result: Result, recordings: Mapping[str, Recording]) -> dict[int, list[Recording]]:
+    """Each fold's usable training recordings; none if a splitter of the user's own made them."""
+    every = list(recordings.values())
+    try:
+        folds = make_folds(every, splitter_of(result.protocol, result.seed) or result.protocol)
+    except InputError:
+        return {}
+    usable = [each.name not in result.unusable for each in every]
+    return {k: [every[i] for i in fold.train if usable[i]] for k, fold in enumerate(folds)}
+
+
+def _with_examples(
+    result: Result, recordings: Mapping[str, Recording]
+) -> Iterator[list[tuple[Recording, str, str]]]:
+    """Each mistake, and training clips of the true class and the one named, with captions' ends."""
+    taught = _taught(result, recordings)
+    for decision in _mistakes(result):
         cause = result.unusable.get(decision.recording, "there was too little to train on")
         answer = decision.predicted
         outcome = f"was taken for {answer}" if answer else f"got no answer: {cause}"
-        figures = [figure_html(recordings[decision.recording], "", f", and {outcome}")]
-        if decision.nearest:
-            figures.append(
-                figure_html(recordings[decision.nearest], "In training, most like it: ", "")
-            )
-        blocks.append(f'<div class="mistake">{"".join(figures)}</div>')
-    return blocks or ["<p>There are none.</p>"]
+        scores = [
+            f"{label} {score:.2f}"
+            for place, (label, score) in enumerate(decision.scores.items())
+            if place < 3 or label == decision.label
+        ]
+        outcome += f". Scores: {', '.join(scores)}" * bool(scores)
+        shown = [(recordings[decision.recording], "", f", and {outcome}")]
+        nearest = [recordings[decision.nearest]] if decision.nearest else []
+        known = nearest + [r for r in taught.get(decision.fold, []) if r.name != decision.recording]
+        for label, role in ((decision.label, "its true class"), (answer, "the class named")):
+            if answer and (example := next((r for r in known if r.label == label), None)):
+                alike = ", and most like it" * (example.name == decision.nearest)
+                shown.append((example, f"In training, of {role}{alike}: ", ""))
+        yield shown
+
+
+def _evidence(result: Result, recordings: Mapping[str, Recording]) -> Iterator[Evidence | None]:
+    """For each of the first mistakes, by the model of its fold, which is fitted again."""
+    method, taught = result.configuration().make_method(), _taught(result, recordings)
+    for fold, decisions in groupby(_mistakes(result)[:EXPLAINED], lambda each: each.fold):
+        fitted, train = None, taught.get(fold)
+        for decision in decisions:
+            if not (train and decision.predicted):
+                yield None
+                continue
+            labels, groups = [r.label for r in train], [r.group for r in train]
+            fitted = fitted or method.fit(_arrays(method, train), labels, groups)
+            tested = recordings[decision.recording]
+            arrays, edges = _arrays(method, [tested]), [0, tested.video.seconds]
+            yield answer_trial(fitted, decision.predicted, arrays, edges).evidence()
+
+
+def _arrays(method: Method, recordings: Sequence[Recording]) -> list[np.ndarray]:
+    return [each.load() for each in extract_all([r.video for r in recordings], method.stages)]
+
+
+def _played(
+    page: Page, title: str, result: Result, recordings: Mapping[str, Recording]
+) -> Iterator[str]:
+    """The mistakes as clips. There is evidence if the folds' models can be made again, cheaply."""
+    yield f"<h2>{escape(title)}: mistakes</h2>"
+    count = len(_mistakes(result))
+    again = is_named(result.method) and result.source == "fresh" and not result.shuffle
+    again = again and result.configuration().make_method().stages[0].framing is not None
+    if again or not count:
+        about = "Evidence is for the wrong answer's lead over the mean class. "
+        yield paragraph(about + FIRST_ONLY * (count > EXPLAINED) if count else "There are none.")
+    explained = _evidence(result, recordings) if again else iter(())
+    for shown in progress(_with_examples(result, recordings), "report", count):
+        evidence = [next(explained, None), None, None]
+        figures = (
+            page.figure(each[0].video, _caption(*each), evidence=its)
+            for each, its in zip(shown, evidence)
+        )
+        yield f'<div class="mistake">{"".join(figures)}</div>'
+
+
+def mistakes_html(result: Result, recordings: Mapping[str, Recording]) -> list[str]:
+    """For a book, a block of stills for each mistake, and for the two classes that it confused."""
+    rows = (
+        "".join(figure_html(*each) for each in row) for row in _with_examples(result, recordings)
+    )
+    return [f'<div class="mistake">{row}</div>' for row in rows] or ["<p>There are none.</p>"]
+
+
+def _caption(recording: Recording, before: str, after: str) -> str:
+    return f"{before}{recording.name} is {recording.label}{after}."
 
 
 def figure_html(recording: Recording, before: str = "", after: str = "") -> str:
     """Three frames of a recording, with its name and class between `before` and `after`."""
-    caption = escape(f"{before}{recording.name} is {recording.label}{after}.")
+    caption = escape(_caption(recording, before, after))
     try:
         source = f"data:image/jpeg;base64,{_strip(recording.video)}"
     except UnusableRecording:
