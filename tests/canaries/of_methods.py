@@ -12,6 +12,7 @@ from canaries.sketch import exactly, sketch, sketch_of_rows
 from motionbook.dance.sampling import sample_stream
 from motionbook.dance.trajectories import descriptor_columns
 from motionbook.errors import UnusableRecording
+from motionbook.gait.cycles import cycle_length
 from motionbook.gait.silhouette import unpack
 from motionbook.methods.classifier import class_scores, fit_classifier
 from motionbook.methods.registry import METHODS, make_method
@@ -97,6 +98,15 @@ def sketches(name, array):
         yield name, sketch(array)
 
 
+def cycles_of_fainter_steps():
+    """Where a walk's steps become too faint to count."""
+    for swing in np.geomspace(0.01, 0.1, 30):
+        try:
+            yield round(cycle_length(1 + swing * np.sin(np.arange(70) / 2.2)), 1)
+        except UnusableRecording:
+            yield None
+
+
 def method_outputs(name, **choice):
     subject, method = METHODS[name].subject, make_method(name, "smoke", **choice)
     if subject == "dance":
@@ -109,6 +119,8 @@ def method_outputs(name, **choice):
     if len(method.stages) > 1:
         walk = unpack(extracted(method.stages[:1], subject, "walk"))
         yield "silhouettes", sketch([each.mask().sum() for each in walk])
+    if method.views > 1:
+        yield "faint steps", exactly(*cycles_of_fainter_steps())
     if "codewords" in method.settings():  # in a cluster of two, rounding would pick the codeword
         method = method.with_settings(codewords=4)
     fitted = fit_classifier(method.estimator, *labelled(name, 13, seed=1))

@@ -92,6 +92,9 @@ def set_outputs(name):
             for recording in (recordings[0], recordings[-1]):
                 video = conform(recording.video, 64, enlarge=False, bars=False)
                 yield recording.name, sketch(list(islice(video, 200)))
+            first = recordings[0].video
+            yield "a range", sketch([*islice(conform(Span(first, 0.3, 0.5), 64, bars=False), 9)])
+            yield "clock", sketch([second for second, _ in islice(first.pictures(0.3), 3)])
             return
         if name == "circle-dances":
             for recording in recordings[::3]:
@@ -142,6 +145,7 @@ def reading_outputs():
             "enlarged": conform(Frames(frames[:5], 12), 120),
             "not enlarged": conform(plain, 360, enlarge=False),
             "bars": conform(open_video(lossless(Path(folder, "bars.mkv"), padded, fps=30)), 64),
+            "bars above and below": conform(Frames(padded.swapaxes(1, 2)[:12], 30), 64),
             "a range": conform(Span(plain, 0.5, 1.2), 64),
         }
         for name, video in videos.items():

@@ -26,7 +26,7 @@ def centred(kernel: np.ndarray, means: np.ndarray) -> np.ndarray:
 def clip_weights(classes: np.ndarray) -> np.ndarray:
     """Weights (N,) with a mean of 1, which give every class the same total."""
     counts = np.bincount(classes)
-    return (counts.mean() / counts)[classes]
+    return counts.mean() / counts[classes]
 
 
 def ridge_regression(
