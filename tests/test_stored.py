@@ -3,12 +3,15 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import motionbook as mb
+from encoding import encode
 from motionbook.benchmark.records import read_record
 from motionbook.benchmark.results import Result
 from motionbook.methods.registry import METHODS
+from motionbook.video.read import open_video
 
 STORED = Path(__file__).parent / "stored"
 ANSWERS = json.loads((STORED / "format-2" / "answers.json").read_bytes())
@@ -45,3 +48,31 @@ def test_a_result_of_format_1_opens_whole(file):
     if "scores" in written:
         assert list(result.decisions["scores"]) == written["scores"]
         assert list(result.decisions["nearest"]) == written["nearest"]
+
+
+def faded_copy(folder, clip):
+    frames = np.array(list(open_video(STORED / "format-2" / clip)))
+    gains = np.minimum(np.arange(1, len(frames) + 1) / 25, 1)[:, None, None, None]
+    return encode(folder / "faded.mkv", np.uint8(frames * gains), "ffv1", "bgr0")
+
+
+@pytest.mark.parametrize(
+    ("name", "clip", "scores"),
+    [
+        (
+            "single-frame",
+            "dance-1.mp4",
+            {"pajduska": -0.1633, "hasaposerviko": -0.399, "berache": -0.4377},
+        ),
+        ("rhythm", "dance-1.mp4", {"berache": 0.5961, "hasaposerviko": 0.1527, "pajduska": 0.1366}),
+        (
+            "linear",
+            "dance-1.mp4",
+            {"berache": 0.5168, "pajduska": 0.4176, "hasaposerviko": -0.9344},
+        ),
+        ("background-only", "gait-1.mp4", {"person02": -0.6035, "person01": -0.8679}),
+    ],
+)
+def test_a_model_of_format_2_sees_edited_footage_as_it_did(name, clip, scores, tmp_path):
+    ranking = stored_model(name).predict(faded_copy(tmp_path, clip)).ranking
+    assert dict(ranking) == pytest.approx(scores, abs=0.002)

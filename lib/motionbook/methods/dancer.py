@@ -86,7 +86,7 @@ class TracksAndFigure(Trajectories):
     @property
     def parts(self) -> tuple[Stages, ...]:
         """The stage of ``dt-sum``, whose cached trajectories this one shares, and the figure's."""
-        figure = FigureMotion(side=self.side, fps=self.fps, bars=self.bars)
+        figure = FigureMotion(**self.framing._asdict())
         return (Trajectories(**vars(self)),), (figure,)
 
     def __call__(self, video: Video) -> np.ndarray:

@@ -19,11 +19,12 @@ Stages = tuple["Extractor[Any]", ...]
 
 
 class Framing(NamedTuple):
-    """The frames that an extractor wants: their shorter side, their rate, and if bars are cut."""
+    """The frames that an extractor wants: their shorter side, their rate, and what is undone."""
 
     side: int
     fps: float
     bars: bool
+    restore: bool
 
 
 @dataclass(frozen=True)

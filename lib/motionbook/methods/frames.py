@@ -22,6 +22,7 @@ GLANCE = 250  # frames that ``show`` looks at
 HELD_BYTES = 2**27  # of frames that are held, to save decoding them again
 
 SIDE = Setting("The shorter side of a working frame, in pixels.", 16, 2160)
+RESTORE = Setting("Whether to undo edits: captions, burnt-in clocks, fades and dark copies.")
 FLOW = Setting(
     "The optical flow. A function takes two grey frames, and gives (2, H, W) or (H, W, 2).",
     choices=("farneback", "dis"),
@@ -35,18 +36,19 @@ class WorkingFrames(Extractor[Video]):
 
     side: int = SIDE(144)
     fps: float = setting(25.0, "Working frames a second.", 1, 240)
-    bars: bool = setting(True, "Whether to undo edits: bars, captions, fades and dark copies.")
+    bars: bool = setting(True, "Whether to crop bars. Without that, nothing is restored either.")
+    restore: bool = RESTORE(True)
 
     @property
     def framing(self) -> Framing:
-        return Framing(self.side, self.fps, self.bars)
+        return Framing(self.side, self.fps, self.bars, self.restore)
 
     def uncropped(self) -> Self:
         return replace(self, bars=False)
 
     def working(self, video: Video) -> Video:
         """The video at the working size and rate, with no check."""
-        return conform(video, self.side, self.fps, bars=self.bars, trim=True)
+        return conform(video, self.side, self.fps, bars=self.bars, restore=self.restore, trim=True)
 
     def grey(self, video: Video, least: int = MIN_FRAMES) -> Iterator[np.ndarray]:
         """The (H, W) grey working frames, refused at their end if still, or fewer than `least`."""

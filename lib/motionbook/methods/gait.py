@@ -32,6 +32,7 @@ from motionbook.gait.split import (
 from motionbook.gait.stripes import harmonic_amplitudes, stripe_lengths
 from motionbook.gait.texture import gait_texture_image
 from motionbook.methods.extractor import Extractor
+from motionbook.methods.frames import RESTORE
 from motionbook.methods.gait_panels import cycle_panels, frame_at, parts_panel, telling_moment
 from motionbook.methods.method import Method
 from motionbook.methods.panels import Panel
@@ -78,13 +79,16 @@ class Segment(Extractor[Video]):
         choices=BACKGROUNDS,
     )
     studio: bool = STUDIO(False)
+    restore: bool = RESTORE(True)
 
     def __call__(self, video: Video) -> np.ndarray:
         return pack(segment(self.frames(video), self.background, self.studio))
 
     def frames(self, video: Video) -> Video:
         """The video at the working size and rate."""
-        return conform(video, self.side, FPS, enlarge=False, bars=not self.studio)
+        return conform(
+            video, self.side, FPS, enlarge=False, bars=not self.studio, restore=self.restore
+        )
 
     def watch(self, video: Video) -> Generator[Panel, None, tuple[Walk, Iterable[np.ndarray]]]:
         """Yield a frame and its foreground. Return the silhouettes, and the frames they fit."""

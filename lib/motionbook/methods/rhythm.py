@@ -60,7 +60,7 @@ class StepsAndOnsets(StepSignals):
     @property
     def parts(self) -> tuple[Stages, ...]:
         """The stage of ``rhythm``, whose cached signals this one builds on."""
-        return ((StepSignals(side=self.side, fps=self.fps, bars=self.bars),),)
+        return ((StepSignals(**self.framing._asdict()),),)
 
     def __call__(self, video: Video) -> np.ndarray:
         return self.join(video, super().__call__(video))

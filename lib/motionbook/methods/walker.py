@@ -18,6 +18,7 @@ from motionbook.gait.passes import FPS
 from motionbook.gait.silhouette import unpack
 from motionbook.gait.swing import step_rate, swing_images
 from motionbook.methods.extractor import Extractor
+from motionbook.methods.frames import RESTORE
 from motionbook.methods.gait import Walk, first_stage, one_pass
 from motionbook.methods.gait_panels import frame_at, parts_panel
 from motionbook.methods.method import Method
@@ -55,8 +56,11 @@ class BodySignature(Extractor[np.ndarray]):
 class EmptyScene(Extractor[Video]):
     """Video to a grey thumbnail of its temporal median, which has nobody in it: (24, 32)."""
 
+    restore: bool = RESTORE(True)
+
     def __call__(self, video: Video) -> np.ndarray:
-        samples = background_samples(conform(video, 120, FPS, enlarge=False), "plain-median")
+        frames = conform(video, 120, FPS, enlarge=False, restore=self.restore)
+        samples = background_samples(frames, "plain-median")
         grey = cv2.cvtColor(temporal_median(samples), cv2.COLOR_RGB2GRAY)
         return cv2.resize(grey / np.float32(255), (32, 24), interpolation=cv2.INTER_AREA)
 

@@ -15,7 +15,7 @@ from motionbook.models.serialisation import Members, as_array
 #: The settings that came after each format, with the values that keep such a model's answers.
 ADDED_AFTER: dict[int, dict[str, Any]] = {
     1: {"bars": False, "studio": True},
-    2: {"flow": "farneback", "channels": 0},
+    2: {"flow": "farneback", "channels": 0, "restore": False},
 }
 #: The arrays that each of today's parts takes, if they kept their names.
 _KEPT = {
@@ -38,7 +38,8 @@ def upgraded_facts(about: dict[str, Any], method: Method) -> dict[str, Any]:
     named = about["method"] in METHODS and not about.get("own")
     added = ADDED_AFTER[2] | (ADDED_AFTER[1] if about["format"] == 1 else {})
     known = method.knobs()
-    settings = {name: value for name, value in added.items() if name in known and named}
+    ours = {name for name, [knob, *_] in known.items() if knob.declaration}
+    settings = {name: value for name, value in added.items() if name in ours}
     # Where two parts shared a name, one value was kept: the classifier's, which has it still.
     settings |= {k: v for k, v in about["settings"].items() if named or k in known}
     calibration = about.get("calibration")

@@ -76,8 +76,8 @@ class _Piece(Span):
 
 def _cut(film: Video, framing: Framing, seconds: float, key: str = "") -> Iterator[_Piece]:
     """Decode a film once, into pieces that share their end frames. A short last one joins in."""
-    side, fps, bars = framing
-    frames = iter(conform(film, side, fps, bars=bars))
+    side, fps, bars, restore = framing
+    frames = iter(conform(film, side, fps, bars=bars, restore=restore))
     step, first = round(seconds * fps), 0
     held = list(islice(frames, step + step // 2 + 1))
     while held:

@@ -6,32 +6,27 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from motionbook.video.base import Video
-from motionbook.video.picture import Picture, Size
+from motionbook.video.picture import Picture
 
 _TOLERANCE = 10  # grey levels by which compression disturbs a plain bar
 _BLUR = 2  # pixels over which it smears the bar's edge
 _LINES = 128  # looked at across each frame
 
 
-def find_bars(video: Video, first: Picture) -> Size:
-    """The width of the bars at left and right, and the height of the lower of those at the ends."""
-    x, top, bottom = picture_area(video, first)
-    return x, min(top, bottom)
-
-
-def picture_area(video: Video, first: Picture) -> tuple[int, int, int]:
+def picture_area(video: Video, first: Picture, filled: bool = True) -> tuple[int, int, int]:
     """The width of the bars at left and right, and the heights of those above and below.
 
-    Most videos are cleared by their `first` picture, and nothing more is read.
+    Without `filled`, only plain bars count. Most videos are cleared by their `first` picture, and
+    nothing more is read.
     """
-    grey, edited = first.brightness(), video.may_be_restored
+    grey = first.brightness()
     plain = _plain_sides(grey) or _plain_sides(grey.T)
-    if not (plain or (edited and any(_filled_area(grey[None])))):
+    if not (plain or (filled and any(_filled_area(grey[None])))):
         return 0, 0, 0
     frames = np.array([grey, *(picture.brightness() for picture in _glimpses(video))])
     y = _bar_width(frames.swapaxes(1, 2))
     x = _bar_width(frames[:, y : len(grey) - y])
-    if x or y or not edited:
+    if x or y or not filled:
         return x, y, y
     pictures = frames[[not _is_card(frame) for frame in frames]]
     return _filled_area(pictures) if len(pictures) > 1 else (0, 0, 0)

@@ -32,17 +32,20 @@ def conform(
     *,
     enlarge: bool = True,
     bars: bool = True,
+    restore: bool = True,
     trim: bool = False,
 ) -> Video:
     """Undo `video`'s edits, scale its shorter side to `side` pixels, and retime it to `fps`.
 
     Bars are cropped, captions painted out, and fades and dark copies restored. Footage with none of
     those is only scaled and retimed, and so is all footage with ``bars=False``. With
-    ``enlarge=False``, a smaller video keeps its size. With `trim`, a still picture at the start or
-    the end is dropped too, and so the clock is no longer the source's.
+    ``restore=False`` only plain bars are cropped, and with ``enlarge=False`` a smaller video keeps
+    its size. With `trim`, a still picture at the start or the end is dropped too, and so the clock
+    is no longer the source's.
     """
-    scaled = _Scaled(video, side, video.working_rate(fps), enlarge, bars)
-    return _Restored(scaled, trim) if bars and video.may_be_restored else scaled
+    restore = bars and restore and video.may_be_restored
+    scaled = _Scaled(video, side, video.working_rate(fps), enlarge, bars, restore)
+    return _Restored(scaled, trim) if restore else scaled
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,7 @@ class _Scaled(Derived):
     rate: float
     enlarge: bool
     bars: bool
+    filled_bars: bool
 
     @property
     def fps(self) -> float:
@@ -117,7 +121,9 @@ class _Scaled(Derived):
 
     def _layout(self, first: Picture) -> tuple[Size, Size, slice]:
         """The size to scale to, the margins that are cropped before that, and the rows to keep."""
-        x, top, bottom = picture_area(self.source, first) if self.bars else (0, 0, 0)
+        x, top, bottom = (
+            picture_area(self.source, first, self.filled_bars) if self.bars else (0, 0, 0)
+        )
         width, height = first.size[0] - 2 * x, first.size[1] - top - bottom
         scale = self.side / min(width, height)
         if not self.enlarge:
@@ -133,7 +139,9 @@ class _Scaled(Derived):
         return (size[0], above + size[1] + below), (x, y), slice(above, above + size[1])
 
     def digest(self) -> str:
-        return digest(self.source.digest(), self.side, self.rate, self.enlarge, self.bars)
+        return digest(
+            self.source.digest(), self.side, self.rate, self.enlarge, self.bars, self.filled_bars
+        )
 
 
 def _shown_until(video: Video) -> Iterator[tuple[float, Picture]]:
