@@ -49,6 +49,9 @@ def read_page(executed: Path, parameters: bool = False) -> nbformat.NotebookNode
     """An executed notebook without papermill's notes, which name paths, or its `parameters`."""
     notebook = nbformat.read(executed, as_version=4)
     notebook.metadata.pop("papermill", None)
+    for output in (each for cell in notebook.cells for each in cell.get("outputs", [])):
+        if "text/html" in output.get("data", {}):
+            output.data.pop("text/plain", None)  # never shown, and a repr may name a path
     cells = [cell for cell in notebook.cells if parameters or not is_injected(cell)]
     notebook.cells = [each for cell in cells for each in _with_commands_apart(cell)]
     return notebook
