@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from motionbook.benchmark.canaries import of_run, revisions
 from motionbook.benchmark.configuration import Configuration
-from motionbook.benchmark.records import Record
+from motionbook.benchmark.records import FORMAT, Record
 from motionbook.benchmark.scoring import Decision
 from motionbook.benchmark.statistics import Rate
 from motionbook.datasets.registry import DATASETS
@@ -201,7 +201,9 @@ class Result(Record):
     def record(self) -> dict[str, Any]:
         rates = ("accuracy", "balanced_accuracy", "correct", "total", "interval", "chance")
         stored = [*rates, *(f.name for f in fields(self) if f.name != "source")]
-        return {key: getattr(self, key) for key in stored} | {
+        return {
+            "format": FORMAT,
+            **{key: getattr(self, key) for key in stored},
             "decisions": [decision[:4] for decision in self.decisions],
             **{key: [getattr(d, name) for d in self.decisions] for key, name in _LISTS.items()},
         }
