@@ -52,6 +52,7 @@ parts:
     numbered: 1
     chapters:
       - file: notebooks/yours/videos
+      - file: notebooks/yours/search
       - file: notebooks/yours/method
       - file: notebooks/yours/study
       - file: book/consent
