@@ -136,9 +136,20 @@ def search(
     """Find the stretches of other recordings that move like the query."""
     from motionbook.support.parallel import cluster
 
-    run = {"profile": profile, "settings": assignments(settings), "jobs": jobs, "fps": fps}
+    changes = assignments(settings)
     with cluster(scheduler):
-        hits = mb.search(query, archive, method, top, report=report, **run).to_dict("records")
+        table = mb.search(
+            query,
+            archive,
+            method,
+            top,
+            report=report,
+            profile=profile,
+            jobs=jobs,
+            settings=changes,
+            fps=fps,
+        )
+    hits = table.to_dict("records")
     lines = ["{path}\t{start:.2f}\t{end:.2f}\t{score:.2f}".format(**hit) for hit in hits]
     echo(json.dumps(hits) if as_json else "\n".join(lines))
 

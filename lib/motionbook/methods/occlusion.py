@@ -57,7 +57,7 @@ def without(
     stage = stages[-1]
 
     def fewer(rows: np.ndarray) -> np.ndarray:
-        gone = tracks(found) if (found := tracks_in(stages, array)) else np.zeros(0)
+        gone = tracks(found) if (found := tracks_in(stages, array)) else np.zeros(0, bool)
         return rows[~gone] if gone.any() else rows
 
     def stilled(signals: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from motionbook.support.estimators import Samples
 T = TypeVar("T")
 TEACHERS = 256  # the most pieces that codebooks and means are learnt from
 SHORTLIST, YARDSTICKS = 96, 48  # stretches that are matched: the best, and some from all along
-MATCHED = 4  # the most pieces of a stretch that are matched in time, from its middle
+MATCHED = 3  # the most pieces of a stretch that are matched in time, from its middle
 MIRRORED = 0.25  # what a match with the query's mirror image costs, in standard deviations
 EVEN = 100  # the frames of a query whose signals count as much as any other aspect
 _ROWS_AT_ONCE = 256
@@ -83,7 +83,7 @@ class Codes:
 
 
 def _encoded(aspects: Sequence[Aspect], array: np.ndarray) -> np.ndarray:
-    fields = {}
+    fields: dict[str, np.ndarray] = {}
     for k, aspect in enumerate(aspects):
         code = aspect.likeness.encode(aspect.sample(array))
         scale = np.abs(code).max(keepdims=True) / 127 + 1e-12
@@ -131,7 +131,11 @@ class Query:
         """The mean cosine over each stretch's pieces: (aspects, views, stretches)."""
         found = []
         for k, probes in enumerate(self.probes):
-            cosines = codes.cosines(k, np.vstack(probes)).reshape(*probes.shape[:2], -1).max(axis=1)
+            cosines = (
+                codes.cosines(k, probes.reshape(-1, probes.shape[2]))
+                .reshape(*probes.shape[:2], -1)
+                .max(axis=1)
+            )
             sums = np.pad(cosines.cumsum(axis=1, dtype=float), ((0, 0), (1, 0)))
             found.append(np.diff(sums[:, stretches])[..., 0] / np.diff(stretches)[:, 0])
         return np.array(found)
