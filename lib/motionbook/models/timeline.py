@@ -9,10 +9,10 @@ from motionbook.dance.segments import best_path, runs
 from motionbook.errors import UnusableRecording
 from motionbook.models.model import Model
 from motionbook.models.pieces import (
-    LONGEST_PIECE,
     batches,
     described_pieces,
     joins,
+    piece_length,
     window_array,
     windows_of,
 )
@@ -71,7 +71,7 @@ def _scored_windows(
 ) -> tuple[list[float], list[list[int]], np.ndarray, np.ndarray]:
     """The pieces' edges in seconds, and each window's pieces, scores and margin."""
     stages, calibration = model.method.stages, model.calibration
-    seconds = (calibration and calibration.piece) or LONGEST_PIECE
+    seconds = piece_length(calibration)
     edges, pieces = described_pieces(film, stages, seconds, jobs)
     members = list(windows_of(pieces, joins(stages)))
     if not members:
