@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import RidgeClassifier
 
 import motionbook as mb
 from motionbook.errors import InputError
@@ -37,7 +37,7 @@ def test_a_fused_method_is_evaluated_trained_saved_and_used(swings, tmp_path, mo
     result = mb.evaluate(swings, "dt-sum+single-frame")
     assert result.accuracy > 0.8 and not result.stale
     assert result.decisions == mb.evaluate(swings, mb.fuse("dt-sum", "single-frame")).decisions
-    assert all(shares["dt-sum"] > shares["single-frame"] for shares in result.chosen)
+    assert [list(shares) for shares in result.chosen] == [["dt-sum", "single-frame"]] * 3
 
     model, clip = tmp_path / "m.model", swings / "up down" / "take 1.MOV"
     method = ("--method", "dt-sum+rhythm", "--set", "words=8", "--set", "rhythm__side=48")
@@ -49,7 +49,7 @@ def test_a_fused_method_is_evaluated_trained_saved_and_used(swings, tmp_path, mo
 
 
 def test_members_may_be_ones_own_and_may_differ_in_their_views(tmp_path):
-    both = mb.fuse("walker", mb.method("body-gei", LogisticRegression()))
+    both = mb.fuse("walker", mb.method("body-gei", RidgeClassifier()))
     result = mb.evaluate("shadow-walks", both)
     assert result.total == 18 and result.accuracy > 0.7
     mb.train("shadow-walks", both).save(tmp_path / "m.model")

@@ -69,7 +69,7 @@ def test_missing_frames_keep_their_time(tmp_path, step):
     video = numbered(tmp_path, [f"{step * k:03}.png" for k in range(50)])
     for k in range(20, 32):
         (tmp_path / f"{step * k:03}.png").unlink()
-    assert levels(conform(video, 8)) == [*range(20), *[19] * 12, *range(32, 50)]
+    assert levels(conform(video, 8, restore=False)) == [*range(20), *[19] * 12, *range(32, 50)]
     assert levels(Span(video, 1.6, 2)) == list(range(40, 50))
     assert video.remarks == [
         f"12 frames are missing, first after {19 * step:03}.png, and the time is kept"
