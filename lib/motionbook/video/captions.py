@@ -58,21 +58,18 @@ def find_captions(frames: list[np.ndarray]) -> Iterator[Caption]:
         height = rows.stop - rows.start
         wide = _grown(columns, 3 * height)  # a figure that changes fast is no steady stroke
         ticks = wide.start + np.nonzero(ticking(greys[_grown(when, 1)], rows, wide))[1]
-        is_ticking, is_floating = len(ticks) >= height, floats(greys, line, lines)
-        if is_ticking:
+        is_bold = np.ptp(np.percentile(greys[line], [5, 95])) > BOLD
+        lasts = when.stop - when.start > 0.7 * len(greys)
+        if (lasts and len(ticks) >= height) or (is_bold and len(ticks) >= 3 * height):
             columns = slice(min(columns.start, ticks.min()), max(columns.stop, ticks.max() + 1))
-        if is_floating:
-            rows, columns = _with_plate(greys[when.start], rows, columns)
-        if is_ticking or is_floating:
-            times = _grown(slice(STRIDE * when.start, STRIDE * when.stop), STRIDE * STAYS)
-            outline = height // 4 + 1
-            yield Caption(times, _grown(rows, outline), _grown(columns, outline))
+            yield _whole_caption(greys, when, rows, columns)
+        elif is_bold and floats(greys, line, lines):
+            yield _whole_caption(greys, when, rows, columns)
 
 
 def steady_lines(greys: np.ndarray) -> list[Caption]:
     """The lines of strokes that stay for `STAYS` of (T, H, W) frames, one for each place."""
-    across = np.ones((1, 2 * max(greys.shape[1] // 80, 2) + 1))
-    strokes = np.array([cv2.morphologyEx(g, cv2.MORPH_TOPHAT, across) > STRONG for g in greys])
+    strokes = np.array([thin_strokes(grey) for grey in greys])
     found, area = [], np.zeros(greys.shape[1:], np.uint8)
     for time in range(len(greys) - STAYS + 1):
         when = slice(time, time + STAYS)
@@ -83,8 +80,18 @@ def steady_lines(greys: np.ndarray) -> list[Caption]:
     lines = []
     for rows, columns in _boxes(area):
         times = [time for time, y, x in found if _holds(rows, y) and _holds(columns, x)]
-        lines.append(Caption(slice(min(times), max(times) + STAYS), rows, columns))
+        if len(set(times)) > 0.25 * (max(times) - min(times)):  # not two chance alignments
+            lines.append(Caption(slice(min(times), max(times) + STAYS), rows, columns))
     return lines
+
+
+def thin_strokes(grey: np.ndarray) -> np.ndarray:
+    """The (H, W) pixels that are far lighter than those to each side, or under half as light."""
+    across = np.ones((1, 2 * max(len(grey) // 80, 2) + 1))
+    light, dark = (
+        cv2.morphologyEx(grey, h, across) for h in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT)
+    )
+    return (light > STRONG) | ((dark > STRONG) & (dark > grey))
 
 
 def _text_boxes(strokes: np.ndarray) -> Iterator[tuple[slice, slice]]:
@@ -92,11 +99,23 @@ def _text_boxes(strokes: np.ndarray) -> Iterator[tuple[slice, slice]]:
     gap = 2 * max(len(strokes) // 36, 3) + 1
     words = cv2.morphologyEx(strokes.view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, gap)))
     for rows, columns in _boxes(cv2.morphologyEx(words, cv2.MORPH_OPEN, np.ones((3, gap + 2)))):
+        rows = _whole_height(strokes[:, columns].mean(axis=1), rows)
         height, width = strokes[rows, columns].shape
         is_outer = abs((rows.start + rows.stop) / len(strokes) - 1) > 1 / 3
-        is_a_line = 4 <= height < len(strokes) / 5 and width > max(2 * height, 20)
+        is_a_line = 4 <= height < len(strokes) / 5 and width > max(1.2 * height, 10)
         if is_outer and is_a_line and strokes[rows, columns].mean() > 0.15:
             yield rows, columns
+
+
+def _whole_height(ink: np.ndarray, rows: slice) -> slice:
+    """`rows`, with those beside them that have half as much of the (H,) `ink`."""
+    top, bottom, least = rows.start, rows.stop, 0.5 * ink[rows].mean()
+    most = _grown(rows, bottom - top)
+    while top > most.start and ink[top - 1] > least:
+        top -= 1
+    while bottom < min(most.stop, len(ink)) and ink[bottom] > least:
+        bottom += 1
+    return slice(top, bottom)
 
 
 def ticking(greys: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
@@ -112,16 +131,26 @@ def ticking(greys: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
 
 
 def floats(greys: np.ndarray, line: Caption, lines: list[Caption]) -> bool:
-    """Whether a bold line outlasts most other edges of (T, H, W) frames, which have plenty."""
+    """Whether a long line outlasts most of the other edges in (T, H, W) frames."""
     shown = greys[line.frames]
-    dark, light = np.percentile(shown[:, line.rows, line.columns], [5, 95])
-    if len(shown) < STAYS + 2 or light - dark < BOLD:
+    height, width = greys[line].shape[1:]
+    if len(shown) < STAYS + 2 or width < max(greys.shape[1] / 4, 2.5 * height):
         return False
     edges = cv2.morphologyEx(shown[0], cv2.MORPH_GRADIENT, np.ones((1, 3))) > STRONG
     for _, rows, columns in lines:
         edges[_grown(rows, rows.stop - rows.start), _grown(columns, rows.stop - rows.start)] = False
     kept = edges & (np.ptp(shown, axis=0) < STEADY)
-    return bool(kept.sum() <= 0.3 * edges.sum() and edges.mean() > 0.02)
+    return bool(kept.sum() <= 0.3 * edges.sum())
+
+
+def _whole_caption(greys: np.ndarray, when: slice, rows: slice, columns: slice) -> Caption:
+    """A line with its outline and its plate, for all the frames in which its box has strokes."""
+    ink = np.array([thin_strokes(grey)[rows, columns].sum() for grey in greys])
+    shown = STRIDE * np.flatnonzero(ink >= 0.5 * np.median(ink[when]))
+    outline = (rows.stop - rows.start) // 4 + 1
+    rows, columns = _with_plate(greys[when].max(axis=0), rows, columns)
+    frames = _grown(slice(shown[0], shown[-1]), 2 * STRIDE)
+    return Caption(frames, _grown(rows, outline), _grown(columns, outline))
 
 
 def _with_plate(grey: np.ndarray, rows: slice, columns: slice) -> tuple[slice, slice]:
@@ -129,7 +158,7 @@ def _with_plate(grey: np.ndarray, rows: slice, columns: slice) -> tuple[slice, s
     height = rows.stop - rows.start
     around = _grown(rows, height), _grown(columns, 2 * height)
     plate = np.zeros(grey.shape, np.uint8)
-    plate[around], plate[rows, columns] = grey[around] < 2 * STEADY, 1
+    plate[around], plate[rows, columns] = grey[around] < STEADY, 1
     wide = (columns.stop - columns.start) // 4 * 2 + 1
     for tall, across in _boxes(cv2.morphologyEx(plate, cv2.MORPH_OPEN, np.ones((3, wide)))):
         if _holds(tall, rows.start) and plate[tall, across].mean() > 0.9:
