@@ -57,10 +57,12 @@ def find_captions(frames: list[np.ndarray]) -> Iterator[Caption]:
         when, rows, columns = line
         height = rows.stop - rows.start
         wide = _grown(columns, 3 * height)  # a figure that changes fast is no steady stroke
-        ticks = wide.start + np.nonzero(ticking(greys[_grown(when, 1)], rows, wide))[1]
+        changes = ticking(greys[_grown(when, 1)], rows, wide)
+        ticks = wide.start + np.nonzero(changes.any(axis=0))[1]
         is_bold = np.ptp(np.percentile(greys[line], [5, 95])) > BOLD
         lasts = when.stop - when.start > 0.7 * len(greys)
-        if (lasts and len(ticks) >= height) or (is_bold and len(ticks) >= 3 * height):
+        is_a_clock = lasts and np.sum(changes.sum(axis=(1, 2)) > height / 2) > len(greys) / 16
+        if (is_a_clock and len(ticks) >= height) or (is_bold and len(ticks) >= 3 * height):
             columns = slice(min(columns.start, ticks.min()), max(columns.stop, ticks.max() + 1))
             yield _whole_caption(greys, when, rows, columns)
         elif is_bold and floats(greys, line, lines):
@@ -80,7 +82,8 @@ def steady_lines(greys: np.ndarray) -> list[Caption]:
     lines = []
     for rows, columns in _boxes(area):
         times = [time for time, y, x in found if _holds(rows, y) and _holds(columns, x)]
-        if len(set(times)) > 0.25 * (max(times) - min(times)):  # not two chance alignments
+        is_steady = len(set(times)) > 0.25 * (max(times) - min(times))  # not two chance alignments
+        if is_steady and columns.stop - columns.start > rows.stop - rows.start:
             lines.append(Caption(slice(min(times), max(times) + STAYS), rows, columns))
     return lines
 
@@ -119,7 +122,7 @@ def _whole_height(ink: np.ndarray, rows: slice) -> slice:
 
 
 def ticking(greys: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
-    """The pixels of a box that change, in (T, H, W) frames, while all is quiet above and below."""
+    """Which pixels of a box change between (T, H, W) frames, while all is quiet above and below."""
     height = rows.stop - rows.start
     around, near = _grown(rows, height), _grown(rows, height // 3 + 1)
     changes = np.abs(np.diff(greys[:, around, columns].astype(np.int16), axis=0))
@@ -127,7 +130,7 @@ def ticking(greys: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
     changes[:, near.start - around.start : near.stop - around.start] = 0
     passing = (changes > STEADY).any(axis=1).view(np.uint8)
     quiet = cv2.dilate(passing, np.ones((1, 4 * height + 1))) == 0
-    return (inside & quiet[:, None]).any(axis=0)
+    return inside & quiet[:, None]
 
 
 def floats(greys: np.ndarray, line: Caption, lines: list[Caption]) -> bool:
