@@ -40,6 +40,7 @@ parts:
       - file: notebooks/beyond/larger-study
       - file: notebooks/beyond/walker
       - file: notebooks/beyond/strangers
+      - file: notebooks/beyond/edits
       - file: notebooks/beyond/timeline
   - caption: Results
     numbered: 1

@@ -14,6 +14,7 @@ from motionbook.gait.people import is_a_pair
 from motionbook.gait.segment import segment
 from motionbook.gait.silhouette import Silhouette
 from motionbook.gait.steady import camera_motions, frame_corners, is_still
+from motionbook.gait.zoom import LEAST_ZOOM, magnification, zoom_motions, zoom_range
 from motionbook.methods.registry import make_method
 from motionbook.support.storage import write_text
 from motionbook.video.base import Frames
@@ -223,3 +224,40 @@ def test_kth_people_keeps_a_clips_passes_together(real_data, tmp_path, monkeypat
     assert (len(recordings), len({r.group for r in recordings})) == (388, 97)
     assert {r.session for r in recordings} == {"d1", "d2", "d3", "d4"}
     assert min(r.label for r in kth_people.load("quick", 0, persons="13-25")) == "person13"
+
+
+def zoomed(clip, first, last):
+    height, width = clip.shape[1:3]
+    scales = np.linspace(first, last, len(clip))
+    warps = [cv2.getRotationMatrix2D((width / 2, height / 2), 0, scale) for scale in scales]
+    return [cv2.warpAffine(frame, warp, (width, height)) for frame, warp in zip(clip, warps)]
+
+
+@pytest.mark.parametrize("scales", [(1, 1.5), (1.5, 1)])
+def test_a_slow_zoom_is_measured_from_the_widest_view(scales):
+    found = magnification(zoom_motions(zoomed(frames()[:40], *scales)))
+    assert np.allclose(found, np.linspace(*scales, 40), atol=0.01)
+    assert zoom_range(frames(camera_motion=4)[::5]) < LEAST_ZOOM
+
+
+def with_a_clock(clip):
+    return [
+        cv2.putText(frame.copy(), f"08:41:{18 + t // 25}", (130, 172), 0, 0.5, (255,) * 3)
+        for t, frame in enumerate(clip)
+    ]
+
+
+@pytest.mark.parametrize("edit", [with_a_clock, lambda c: zoomed(c, 1, 1.2), lambda c: c // 5])
+def test_an_edited_walk_keeps_its_signature(edit):
+    original = features("walker", frames())
+    assert gap(features("walker", edit(frames())), original) < 0.5 * gap(
+        original[..., ::-1], original
+    )
+
+
+def test_feet_that_are_lost_in_black_are_refused_as_too_dark():
+    rows = np.flatnonzero(bodies().any(axis=(0, 2)))
+    clip = indoors(body=0)
+    clip[:, rows[len(rows) // 2] :] = 0
+    with pytest.raises(UnusableRecording, match="too dark"):
+        features("walker", clip)
