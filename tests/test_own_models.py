@@ -183,6 +183,15 @@ def test_an_edited_calibration_gets_one_line(edit, swings, tmp_path):
         mb.load(tmp_path / "m.model")
 
 
+def test_a_parameter_that_scikit_learn_has_gained_since_gets_its_default():
+    fitted = LogisticRegression().fit([[0], [1]], ["a", "b"])
+    content, older = pack_objects(fitted)[SKOPS], io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(older, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'"warm_start"', b'"long_since"'))
+    assert unpack_objects(fitted, older.getvalue()).get_params() == fitted.get_params()
+
+
 def test_another_scikit_learn_that_scores_otherwise_is_named(swings, tmp_path, monkeypatch):
     mine, trained_with = mb.method(spreads, LogisticRegression()), sklearn.__version__
     mb.train(swings, mine).save(tmp_path / "m.model")

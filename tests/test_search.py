@@ -10,9 +10,9 @@ import motionbook as mb
 from encoding import encode, swinging
 from motionbook.benchmark.cache import features_of
 from motionbook.errors import InputError
-from motionbook.methods.likeness import correlograms
 from motionbook.methods.occlusion import scores_by_part
 from motionbook.methods.registry import make_method
+from motionbook.methods.similarity import correlograms
 from motionbook.models import index, ranking
 from motionbook.models.evidence import answer_trial, hit_trial
 from motionbook.models.search import search

@@ -16,11 +16,10 @@ def pages(folder, pattern):
 QUIZZES = PROJECT / "book" / "quizzes"
 TEACHING = ("foundations", "dance", "gait", "beyond", "yours")
 CHAPTERS = {page for part in TEACHING for page in pages(PROJECT / "notebooks", f"{part}/*.ipynb")}
-MAY_LACK_ONE = {"beyond/edits", "yours/search"}
 
 
 def test_every_teaching_chapter_has_three_to_five_questions():
-    assert CHAPTERS - MAY_LACK_ONE <= pages(QUIZZES, "*/*.toml") <= CHAPTERS
+    assert pages(QUIZZES, "*/*.toml") == CHAPTERS
     for path in QUIZZES.glob("*/*.toml"):
         questions = read_quiz(path)
         assert 3 <= len(questions) <= 5, path

@@ -115,7 +115,8 @@ def scores_and_similarity(fitted: Any, samples: Samples) -> tuple[np.ndarray, np
 def _foreign_scores(fitted: Any, rows: Any, count: int) -> np.ndarray:
     """Its decision function, or else its probabilities, or else 1 for its answer."""
     classes = fitted.classes_
-    one_against_one = "ovo" in [v for v in fitted.get_params().values() if isinstance(v, str)]
+    shapes = [getattr(e, "decision_function_shape", "") for e in estimators_in(fitted).values()]
+    one_against_one = "ovo" in shapes
     if hasattr(fitted, "decision_function") and not one_against_one:
         scores = np.array(fitted.decision_function(rows), float)
     elif hasattr(fitted, "predict_proba"):

@@ -17,8 +17,8 @@ from motionbook.benchmark.cache import Features, recalled, remember, stages_key
 from motionbook.errors import InputError, UnusableRecording, remarks_made
 from motionbook.methods.catalogue import is_named
 from motionbook.methods.extractor import Stages, bundle
-from motionbook.methods.likeness import Aspect, aspects_of
 from motionbook.methods.method import Method
+from motionbook.methods.similarity import Aspect, aspects_of
 from motionbook.models import serialisation as packing
 from motionbook.models.pieces import LONGEST_PIECE, PIECES_AT_ONCE, described_pieces
 from motionbook.models.ranking import TEACHERS, Codes, learn_aspects, spread_out
@@ -185,7 +185,7 @@ def _aspects(key: str, method: Method, teachers: list[tuple[Video, _Listing]]) -
         arrays = [piece.features.load() for piece in spread_out(pieces, TEACHERS)]
         with one_thread():
             aspects = learn_aspects(method, arrays)
-        packed = [pack(aspect.likeness).items() for aspect in aspects]
+        packed = [pack(aspect.similarity).items() for aspect in aspects]
         named = {f"{k}:{name}": data for k, each in enumerate(packed) for name, data in each}
         return bundle(**{name: np.frombuffer(data, np.uint8) for name, data in named.items()})
 
@@ -195,10 +195,10 @@ def _aspects(key: str, method: Method, teachers: list[tuple[Video, _Listing]]) -
         names = [name for name in kept.dtype.names if name.startswith(f"{k}:")]
         members = {name.partition(":")[2]: kept[name].tobytes() for name in names}
         if ours:
-            likeness = packing.unpack_arrays(aspect.likeness, members)
+            similarity = packing.unpack_arrays(aspect.similarity, members)
         else:
-            likeness = packing.unpack_objects(aspect.likeness, members[packing.SKOPS])
-        aspects.append(aspect._replace(likeness=likeness))
+            similarity = packing.unpack_objects(aspect.similarity, members[packing.SKOPS])
+        aspects.append(aspect._replace(similarity=similarity))
     return aspects
 
 

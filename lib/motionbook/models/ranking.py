@@ -14,8 +14,8 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from motionbook.methods.extractor import bundle
-from motionbook.methods.likeness import Aspect, aspects_of, unit
 from motionbook.methods.method import Method
+from motionbook.methods.similarity import Aspect, aspects_of, unit
 from motionbook.support.estimators import Samples
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ def learn_aspects(method: Method, arrays: Samples) -> list[Aspect]:
     """A method's aspects, fitted to some of an archive's arrays."""
     aspects = aspects_of(method)
     for aspect in aspects:
-        aspect.likeness.fit([aspect.sample(each) for each in spread_out(arrays, TEACHERS)])
+        aspect.similarity.fit([aspect.sample(each) for each in spread_out(arrays, TEACHERS)])
     return aspects
 
 
@@ -85,10 +85,10 @@ class Codes:
 def _encoded(aspects: Sequence[Aspect], array: np.ndarray) -> np.ndarray:
     fields: dict[str, np.ndarray] = {}
     for k, aspect in enumerate(aspects):
-        code = aspect.likeness.encode(aspect.sample(array))
+        code = aspect.similarity.encode(aspect.sample(array))
         scale = np.abs(code).max(keepdims=True) / 127 + 1e-12
         fields |= {f"codes{k}": np.rint(code / scale).astype(np.int8)[None], f"scales{k}": scale}
-        if (signals := aspect.likeness.signals(aspect.sample(array))) is not None:
+        if (signals := aspect.similarity.signals(aspect.sample(array))) is not None:
             fields[f"signals{k}"] = signals.astype(np.float16)
             fields[f"lengths{k}"] = np.array([len(signals)])
     return bundle(**fields)
@@ -105,7 +105,7 @@ class Query:
     def probes(self) -> list[np.ndarray]:
         """For each aspect, the mean of the pieces' probes: (views, V, D)."""
         return [
-            unit(np.array([sum(a.likeness.probes(a.sample(p)) for p in v) for v in self.views]))
+            unit(np.array([sum(a.similarity.probes(a.sample(p)) for p in v) for v in self.views]))
             for a in self.aspects
         ]
 
@@ -114,7 +114,7 @@ class Query:
         """For each aspect that has any, each view's signals, from the middle of the query."""
         found: dict[int, list[np.ndarray]] = {}
         for (k, aspect), view in product(enumerate(self.aspects), self.views):
-            every = [aspect.likeness.signals(aspect.sample(piece)) for piece in middle_of(view)]
+            every = [aspect.similarity.signals(aspect.sample(piece)) for piece in middle_of(view)]
             if timed := [each for each in every if each is not None]:
                 found.setdefault(k, []).append(np.vstack(timed))
         return found
@@ -144,7 +144,7 @@ class Query:
         """`rough`, from :meth:`by_codes`, with the matches of the aspects that have signals."""
         found = rough.copy()
         for k, signals in self.signals.items():
-            found[k] = self.aspects[k].likeness.match(signals, codes.signals(k, stretches))
+            found[k] = self.aspects[k].similarity.match(signals, codes.signals(k, stretches))
         return found
 
 

@@ -37,15 +37,15 @@ def is_trusted(name: str) -> bool:
 
 def check_indices(estimator: Any) -> None:
     """Refuse an estimator in which a tree's index leads outside the tree or its table."""
-    for thing in _objects_in(estimator):
+    for thing in objects_in(estimator):
         kind = type(thing).__name__
         if kind in ("Tree", "TreePredictor"):
             _check_tree(thing, getattr(thing, "n_features", np.inf))
         elif kind in ("KDTree", "BallTree"):
             _check_search_tree(thing)
-    for owner in _objects_in(estimator):
+    for owner in objects_in(estimator):
         if type(owner).__module__.startswith(_TREE_OWNERS) and hasattr(owner, "n_features_in_"):
-            for thing in _objects_in(owner):
+            for thing in objects_in(owner):
                 if type(thing).__name__ in ("Tree", "TreePredictor"):
                     _check_tree(thing, owner.n_features_in_)
 
@@ -63,7 +63,8 @@ class _Walk(Survey):
         return "tree" if type(thing).__name__ == "Tree" else None
 
 
-def _objects_in(estimator: Any) -> list[Any]:
+def objects_in(estimator: Any) -> list[Any]:
+    """Every object of scikit-learn's in an estimator, at any depth."""
     return list(_Walk(estimator).found.values())
 
 

@@ -35,7 +35,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 @dataclass(repr=False, eq=False)
-class Likeness(Encoder):
+class Similarity(Encoder):
     """The direction of an `encoder`'s row, or else of the array itself, from the archive's mean.
 
     Columns are brought to like spreads, so that a rare word counts. The strongest principal axes
@@ -96,14 +96,14 @@ class Likeness(Encoder):
             )
 
 
-class Histograms(Likeness):
+class Histograms(Similarity):
     """Square roots of counts, whose dot product (Hellinger's kernel) is close to chi-squared's."""
 
     def vector(self, sample: np.ndarray) -> np.ndarray:
         return np.sqrt(super().vector(sample).clip(0))
 
 
-class Speeds(Likeness):
+class Speeds(Similarity):
     """The figure's speed profile."""
 
     def prepare(self, samples: Samples) -> None:
@@ -121,7 +121,7 @@ class Directions(Speeds):
         return np.mean([direction_profile(cells) for cells in views], axis=0)
 
 
-class Rhythms(Likeness):
+class Rhythms(Similarity):
     """Signals in time. Their code is a correlogram, which is the same wherever a clip starts."""
 
     def prepare(self, samples: Samples) -> None:
@@ -157,10 +157,10 @@ def correlograms(signals: np.ndarray, stretches: np.ndarray) -> np.ndarray:
 
 
 class Aspect(NamedTuple):
-    """A named likeness, and which `member` of a fused method it belongs to, if any."""
+    """A named similarity, and which `member` of a fused method it belongs to, if any."""
 
     name: str
-    likeness: Likeness
+    similarity: Similarity
     member: int | None = None
 
     def sample(self, array: np.ndarray) -> np.ndarray:
@@ -172,7 +172,7 @@ def aspects_of(method: Method) -> list[Aspect]:
     """The ways in which a method can compare recordings, unfitted."""
     if isinstance(method, Fused):
         return [
-            Aspect(name if each.name == member.name else f"{name}: {each.name}", each.likeness, k)
+            Aspect(name if each.name == member.name else f"{name}: {each.name}", each.similarity, k)
             for k, (name, member) in enumerate(zip(method.estimator.names, method.members))
             for each in aspects_of(member)
         ]
@@ -180,16 +180,16 @@ def aspects_of(method: Method) -> list[Aspect]:
     encoders = list(takewhile(_needs_no_labels, steps))
     first = encoders[0] if encoders else None
     if isinstance(first, FigureKernels):
-        return [Aspect(name, _likeness(_steps(each))) for name, each in first.kernels.items()]
+        return [Aspect(name, _similarity(_steps(each))) for name, each in first.kernels.items()]
     if isinstance(first, FeatureUnion) and len(encoders) == 1:
         parts = first.transformer_list
-        return [Aspect(name.removesuffix("kernel"), _likeness(_steps(e))) for name, e in parts]
-    kind = Histograms if isinstance(classifier, ChiSquaredSVM) else Likeness
-    return [Aspect(method.name, _likeness(encoders, kind))]
+        return [Aspect(name.removesuffix("kernel"), _similarity(_steps(e))) for name, e in parts]
+    kind = Histograms if isinstance(classifier, ChiSquaredSVM) else Similarity
+    return [Aspect(method.name, _similarity(encoders, kind))]
 
 
-def _likeness(encoders: Sequence[Any], kind: type[Likeness] = Likeness) -> Likeness:
-    """The likeness of encoders in a row."""
+def _similarity(encoders: Sequence[Any], kind: type[Similarity] = Similarity) -> Similarity:
+    """The similarity of encoders in a row."""
     kernels = {RhythmKernel: Rhythms, SpeedKernel: Speeds, DirectionKernel: Directions}
     for kernel, its_kind in kernels.items():
         if encoders and isinstance(encoders[0], kernel):
