@@ -144,7 +144,7 @@ def answer_trial(
     edges: Sequence[float],
     piece: float = 0.0,
 ) -> Trial:
-    """How far `label` leads the mean class: in a recording, or a window of such `piece`s."""
+    """How far `label` leads the mean class: in a recording, or a window of such pieces."""
     column = fitted.classes.index(label)
 
     def lead(scores: np.ndarray) -> np.ndarray:
