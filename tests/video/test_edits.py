@@ -129,3 +129,15 @@ def test_prescribed_frames_and_older_models_get_no_mend():
     edited = written(faded(CLIP, 0) // 4, clock, (20, 118))
     assert np.array_equal(working(edited, bars=False, trim=True), edited)
     assert np.array_equal(list(conform(StoredFrames(Frames(edited)), 128, trim=True)), edited)
+
+
+@pytest.mark.parametrize("speed", [0.02, 0.05])
+def test_a_row_of_windows_that_drifts_with_the_camera_is_no_writing(speed, monkeypatch):
+    scene = cv2.GaussianBlur(WIDE[:, :240], (0, 0), 3)
+    for left in range(60, 150, 6):
+        scene[8:18, left : left + 2], scene[8:18, left + 2 : left + 6] = 250, 30
+    shifts = speed * np.arange(200) + (np.arange(200) // 25 % 2) * 0.4
+    frames = [cv2.warpAffine(scene, np.array([[1, 0, -x], [0, 1, 0]]), (192, 128)) for x in shifts]
+    assert gap(working(frames), frames) == 0
+    monkeypatch.setattr("motionbook.video.captions.drifts", lambda greys, line: False)
+    assert gap(working(frames), frames) > 0

@@ -14,6 +14,7 @@ STRIDE = 5  # frames between those that are looked at
 STAYS = 4  # of those, for which writing keeps its place
 STRONG = 48  # grey levels by which a stroke stands out
 STEADY = 24  # grey levels by which compression disturbs one
+DRIFT = 4  # pixels within which a line is looked for in other frames
 BOLD = 175  # grey levels between ink and paper: more than a row of windows has
 
 
@@ -53,7 +54,7 @@ def find_captions(frames: list[np.ndarray]) -> Iterator[Caption]:
     """Yield the lines of writing in the top and bottom thirds of (H, W, 3) frames."""
     greys = np.array([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames[::STRIDE]])
     lines = steady_lines(greys)
-    for line in lines:
+    for line in (line for line in lines if not drifts(greys, line)):
         when, rows, columns = line
         height = rows.stop - rows.start
         wide = _grown(columns, 3 * height)  # a figure that changes fast is no steady stroke
@@ -86,6 +87,17 @@ def steady_lines(greys: np.ndarray) -> list[Caption]:
         if is_steady and columns.stop - columns.start > rows.stop - rows.start:
             lines.append(Caption(slice(min(times), max(times) + STAYS), rows, columns))
     return lines
+
+
+def drifts(greys: np.ndarray, line: Caption) -> bool:
+    """Whether a line turns up a few pixels away in other (T, H, W) frames, as only scenery does."""
+    when, rows, columns = line
+    pattern = greys[(when.start + when.stop) // 2, rows, columns]
+    padded = np.pad(greys, ((0, 0), (DRIFT, DRIFT), (DRIFT, DRIFT)), "edge")
+    around = padded[:, rows.start : rows.stop + 2 * DRIFT, columns.start : columns.stop + 2 * DRIFT]
+    fits = np.array([cv2.matchTemplate(each, pattern, cv2.TM_CCOEFF_NORMED) for each in around])
+    best, in_place = fits.max(axis=(1, 2)), fits[:, DRIFT, DRIFT]
+    return bool(np.any((best > 0.85) & (best > in_place + 0.03)))
 
 
 def thin_strokes(grey: np.ndarray) -> np.ndarray:
