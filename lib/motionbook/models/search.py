@@ -112,9 +112,10 @@ def _query(text: str, fps: float | None) -> tuple[Hit, Video]:
     """A recording, or a range of one such as ``feast.mp4@0:45-1:10``, by a player's clock."""
     ranged = None if Path(text).exists() else re.fullmatch(r"(.+)@([^@/\\]*)", text, re.DOTALL)
     path = ranged[1] if ranged else text
-    if len(recordings_at(path)) > 1:
+    recordings = recordings_at(path)
+    if len(recordings) > 1:
         raise InputError(f"the query is one recording, and {path} holds several")
-    [path] = recordings_at(path)
+    [path] = recordings
     film = open_video(path, fps)
     first = film.start_time
     last = first + film.seconds

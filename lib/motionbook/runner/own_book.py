@@ -56,8 +56,11 @@ def build_own_book(
     grid = grid if grid in GRIDS else str(Path(grid).expanduser().absolute())
     jobs = [_with_pictures(job, not publish) for job in read_grid(grid, profile)]
     folders = {Path(name) for job in jobs for name in job.datasets if is_folder(name)}
-    for folder in (each for each in folders if out.resolve().is_relative_to(each.resolve())):
-        raise InputError(f"{out} is inside {folder}, and would be read as recordings; move it out")
+    for folder in folders:
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise InputError(
+                f"{out} is inside {folder}, and would be read as recordings; move it out"
+            )
     check_site(out)
     with log_file(out / "motionbook.log"):
         failures = run_grid(jobs, out / "results", processes)
