@@ -5,7 +5,8 @@ A refusal is never kept, since its cause may pass, as when a drive is plugged in
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from motionbook.errors import InputError, UnusableRecording, remarks_made
 from motionbook.methods.extractor import Extractor, as_text
 from motionbook.support.fingerprint import dependencies, fingerprint
 from motionbook.support.parallel import run_all
+from motionbook.support.sharing import Store
 from motionbook.support.storage import allow_many_open_files, cache_dir, digest, is_intact, sealed
 from motionbook.video import conform, read, sound
 from motionbook.video.base import Video
@@ -63,6 +65,11 @@ class _Step:
         code = fingerprint(stage), dependencies(*stage.packages)
         return cls(stage, inputs, digest([step.key for step in inputs], as_text(stage), code))
 
+    @property
+    def streams(self) -> tuple[Hashable, ...]:
+        """A user's subclass may read other frames than its base says, so it shares none."""
+        return self.stage.streams if type(self.stage).__module__.startswith("motionbook.") else ()
+
     def run(self, video: Video, arrays: list[np.ndarray]) -> np.ndarray:
         if self.stage.parts:
             return self.stage.join(video, *arrays)
@@ -92,8 +99,20 @@ def extract_all(
             found[index] = Features(None, str(error), 0.0)
         if found[index] is None:
             tasks[index] = (video, step, content)
-    made = dict(zip(tasks, run_all(_compute, list(tasks.values()), jobs, title)))
+    made = dict(zip(tasks, run_all(_compute_alone, list(tasks.values()), jobs, title)))
     return [features or made[index] for index, features in found.items()]
+
+
+def extract_together(video: Video, methods: Sequence[Sequence[Extractor[Any]]]) -> None:
+    """Fill the cache for several methods' stages, which share one decoding and one flow.
+
+    A method's fault does not stop the others. It shows when that method's features are asked for.
+    """
+    steps, content = list(map(_Step.of, methods)), _content(video)
+    store = _store_for(steps, content)
+    for step in steps:
+        with suppress(Exception):
+            _compute(video, step, content, store)
 
 
 def look_up(videos: Sequence[Video], stages: Sequence[Extractor[Any]]) -> list[Features | None]:
@@ -136,20 +155,37 @@ def _look_up(step: _Step, content: tuple[str, str]) -> Features | None:
     return Features(array, "", seconds, tuple(remarks))
 
 
-def _compute(video: Video, step: _Step, content: tuple[str, str]) -> Features:
+def _missing(step: _Step, content: tuple[str, str]) -> Iterator[_Step]:
+    """The step and those that it builds on, as far as they must be computed."""
+    if not _look_up(step, content):
+        yield step
+        for earlier in step.inputs:
+            yield from _missing(earlier, content)
+
+
+def _store_for(steps: Sequence[_Step], content: tuple[str, str]) -> Store:
+    missing = {each.key: each for step in steps for each in _missing(step, content)}
+    return Store(key for step in missing.values() if not step.inputs for key in step.streams)
+
+
+def _compute_alone(video: Video, step: _Step, content: tuple[str, str]) -> Features:
+    return _compute(video, step, content, _store_for([step], content))
+
+
+def _compute(video: Video, step: _Step, content: tuple[str, str], store: Store) -> Features:
     if found := _look_up(step, content):
         return found
-    inputs = [_compute(video, earlier, content) for earlier in step.inputs]
+    inputs = [_compute(video, earlier, content, store) for earlier in step.inputs]
     seconds = sum(each.seconds for each in inputs)
     try:
         arrays = [each.load() for each in inputs]
         if not inputs:
             _check_unchanged(video, content)
             next(iter(video), None)  # a generated recording is rendered now, off the method's clock
-        start = time.process_time()
-        with remarks_made() as remarks:
+        start = time.process_time() + store.seconds_saved
+        with remarks_made() as remarks, store.open(step.streams):
             values = np.asarray(step.run(video, arrays))
-        seconds += time.process_time() - start
+        seconds += time.process_time() + store.seconds_saved - start
         _check_unchanged(video, content)
     except UnusableRecording as error:
         return Features(None, str(error), seconds)

@@ -4,7 +4,7 @@ A row has the columns of Wang's DenseTrack: ten that say where and when, then th
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise, tee
 from typing import NamedTuple
 
@@ -59,7 +59,10 @@ def tracks_so_far(rows: np.ndarray, frame: int) -> np.ndarray:
 
 
 def dense_trajectories(
-    frames: Iterable[np.ndarray], length: int = 15, flow: Flow = "farneback"
+    frames: Iterable[np.ndarray],
+    length: int = 15,
+    flow: Flow = "farneback",
+    pyramids: Callable[[Iterable[np.ndarray], Flow], Iterable[list[np.ndarray]]] = flow_pyramids,
 ) -> Iterator[np.ndarray]:
     """Yield batches of float32 rows, in order of last frame, from (H, W) uint8 grey frames.
 
@@ -77,6 +80,8 @@ def dense_trajectories(
         The paper's L: the steps in a track.
     flow : str or function
         The optical flow to follow, as :func:`motionbook.flow.flow_pyramids` takes it.
+    pyramids : function
+        A stand-in for that function, such as one that has the flows already.
 
     Yields
     ------
@@ -96,7 +101,7 @@ def dense_trajectories(
     (436, 15)
     """
     for_flow, for_tracking = tee(read_ahead(map(check_size, frames)))
-    flows = ((pyramid, pyramid) for pyramid in flow_pyramids(for_flow, flow))
+    flows = ((pyramid, pyramid) for pyramid in pyramids(for_flow, flow))
     return follow_and_describe(for_tracking, flows, length, Level)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
@@ -82,6 +82,11 @@ class Extractor(Part, ABC, Generic[Source]):
     def framing(self) -> Framing | None:
         """The frames that it wants, if it can describe any stretch of a film, as timelines need."""
         return None
+
+    @property
+    def streams(self) -> tuple[Hashable, ...]:
+        """Keys for the frames and flows that it reads. The library's extractors share those."""
+        return ()
 
     def uncropped(self) -> Self:
         """A copy for frames whose bars are already cut."""

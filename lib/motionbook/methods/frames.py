@@ -1,16 +1,18 @@
 """What the dance methods' extractors share: a working size and rate, and a check for motion."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise, tee
 from typing import Any, Self
 
 import cv2
 import numpy as np
 
+from motionbook.flow import Flow, flow_pyramids
 from motionbook.methods.extractor import Extractor, Framing
 from motionbook.methods.panels import Panel
 from motionbook.support.settings import Setting, setting
+from motionbook.support.sharing import shared
 from motionbook.video.base import Video
 from motionbook.video.conform import conform
 
@@ -43,6 +45,10 @@ class WorkingFrames(Extractor[Video]):
     def framing(self) -> Framing:
         return Framing(self.side, self.fps, self.bars, self.restore)
 
+    @property
+    def streams(self) -> tuple[Hashable, ...]:
+        return (self.framing,)
+
     def uncropped(self) -> Self:
         return replace(self, bars=False)
 
@@ -52,11 +58,26 @@ class WorkingFrames(Extractor[Video]):
 
     def grey(self, video: Video, least: int = MIN_FRAMES) -> Iterator[np.ndarray]:
         """The (H, W) grey working frames, refused at their end if still, or fewer than `least`."""
-        return require_motion(video, self.working(video).grey(), self.fps, max(least, MIN_FRAMES))
+        frames = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in self._decoded(video))
+        return require_motion(video, frames, self.fps, max(least, MIN_FRAMES))
 
     def colour(self, video: Video) -> Iterator[np.ndarray]:
         """Like :meth:`grey`, but (H, W, 3) RGB."""
-        return require_motion(video, self.working(video), self.fps)
+        return require_motion(video, self._decoded(video), self.fps)
+
+    def _decoded(self, video: Video) -> Iterator[np.ndarray]:
+        return shared(self.framing, lambda start: islice(self.working(video), start, None))
+
+    def pyramids(self, frames: Iterable[np.ndarray], flow: Flow) -> Iterator[list[np.ndarray]]:
+        """:func:`~motionbook.flow.flow_pyramids` of the :meth:`grey` frames, found once for all."""
+        frames, again = tee(frames)
+        key = self.flow_stream(flow)
+        flows = shared(key, lambda start: flow_pyramids(islice(again, start, None), flow))
+        return (pyramid for _, pyramid in zip(pairwise(frames), flows))
+
+    def flow_stream(self, flow: Flow) -> Hashable:
+        """The key of :meth:`pyramids`, for :attr:`streams`."""
+        return self.framing, flow if isinstance(flow, str) else id(flow)
 
     def play(self, video: Video) -> Iterator[list[Panel]]:
         """Yield what the stage sees in each frame, and then refuse the recording if it would."""

@@ -38,6 +38,7 @@ from motionbook.methods.method import Method
 from motionbook.methods.panels import Panel
 from motionbook.profiles import check_profile
 from motionbook.support.settings import Setting, setting
+from motionbook.support.sharing import once
 from motionbook.video.base import Video
 from motionbook.video.conform import conform
 
@@ -103,9 +104,33 @@ class Segment(Extractor[Video]):
         return walk, frames
 
 
+def walk_of(packed: np.ndarray) -> Walk:
+    """The silhouettes. Every method gets the same objects, and so can share the steps below."""
+    return once(_unpacked, packed.tobytes())
+
+
+def _unpacked(packed: bytes) -> Walk:
+    return unpack(np.frombuffer(packed, np.uint8))
+
+
 def one_pass(walk: Walk, studio: bool = False) -> Walk:
     """The stretch of a recording in which one person walks one way."""
-    return longest_pass(walk) if studio else any_pass(lone_walker(walk))
+    return longest_pass(walk) if studio else any_pass(once(lone_walker, tuple(walk)))
+
+
+def pass_shadows(walk: Walk, feet: str, split: str, studio: bool) -> tuple[Walk, np.ndarray]:
+    """The whole shadows of the longest pass, and the view that stands them on the feet line."""
+    figures = one_pass(walk, studio)
+    found, line = find_shadows(figures, feet, split)
+    shadows = whole_frames(found) if studio else whole_shadows(figures, found, line)
+    check_length(shadows)
+    return shadows, face_right(shadows, level(line, shadows))
+
+
+def pass_bodies(walk: Walk, split: str, studio: bool) -> Walk:
+    """The whole bodies of the longest pass."""
+    figures = one_pass(walk, studio)
+    return whole_frames(find_bodies(figures, split)) if studio else whole_bodies(figures, split)
 
 
 @dataclass(frozen=True)
@@ -127,7 +152,7 @@ class ShadowEnergy(Extractor[np.ndarray]):
     view_count: ClassVar[int] = 2
 
     def __call__(self, packed: np.ndarray) -> np.ndarray:
-        return np.array([gait_energy_image(cycle) for cycle in self.cycles(unpack(packed))])
+        return np.array([gait_energy_image(cycle) for cycle in self.cycles(walk_of(packed))])
 
     def cycles(self, walk: Walk) -> list[np.ndarray]:
         """The first and the last cycle's normalised silhouettes, each (N, 64, 48)."""
@@ -137,12 +162,8 @@ class ShadowEnergy(Extractor[np.ndarray]):
         return [align(cycle, view, self.normalise_width) for cycle, view in zip(cycles, views)]
 
     def shadows(self, walk: Walk) -> tuple[Walk, np.ndarray]:
-        """The whole shadows of the longest pass, and the view that stands them on the feet line."""
-        figures = one_pass(walk, self.studio)
-        found, line = find_shadows(figures, self.feet, self.split)
-        shadows = whole_frames(found) if self.studio else whole_shadows(figures, found, line)
-        check_length(shadows)
-        return shadows, face_right(shadows, level(line, shadows))
+        """:func:`pass_shadows`, with these settings."""
+        return once(pass_shadows, tuple(walk), self.feet, self.split, self.studio)
 
     def views(self, shadows: Walk, cycles: list[Walk], levelled: np.ndarray) -> list[np.ndarray]:
         """The homography that normalises each cycle."""
@@ -182,7 +203,7 @@ class ShadowStripes(ShadowEnergy):
     normalisation: str = NORMALISATION("none")
 
     def __call__(self, packed: np.ndarray) -> np.ndarray:
-        cycles = self.cycles(unpack(packed))
+        cycles = self.cycles(walk_of(packed))
         return np.array([harmonic_amplitudes(stripe_lengths(cycle)) for cycle in cycles])
 
 
@@ -199,14 +220,11 @@ class BodyEnergy(Extractor[np.ndarray]):
     view_count: ClassVar[int] = 2
 
     def __call__(self, packed: np.ndarray) -> np.ndarray:
-        return np.array([gait_energy_image(cycle) for cycle in self.cycles(unpack(packed))])
+        return np.array([gait_energy_image(cycle) for cycle in self.cycles(walk_of(packed))])
 
     def bodies(self, walk: Walk) -> Walk:
-        """The whole bodies of the longest pass."""
-        figures = one_pass(walk, self.studio)
-        if self.studio:
-            return whole_frames(find_bodies(figures, self.split))
-        return whole_bodies(figures, self.split)
+        """:func:`pass_bodies`, with these settings."""
+        return once(pass_bodies, tuple(walk), self.split, self.studio)
 
     def cycles(self, walk: Walk) -> list[np.ndarray]:
         """The first and the last cycle's aligned silhouettes, each (N, 64, 48)."""

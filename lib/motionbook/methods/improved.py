@@ -1,6 +1,6 @@
 """``idt-fisher``, and its two halves apart: ``idt-bow`` and ``dt-fisher``."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,6 +25,10 @@ class ImprovedTrajectories(Trajectories):
     flow: Flow = setting(
         "farneback", "The optical flow, of each pair of frames twice.", choices=("farneback",)
     )
+
+    @property
+    def streams(self) -> tuple[Hashable, ...]:
+        return (self.framing,)
 
     def rows(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         return improved_trajectories(frames, self.length)

@@ -1,6 +1,6 @@
 """``streaklines``: streaklines round the flow's critical points, in a bag of words (2.2)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from motionbook.dance.sampling import sample_stream
 from motionbook.dance.streaklines import ENCODINGS, Release, critical_releases, encode_streaklines
 from motionbook.errors import UnusableRecording
-from motionbook.flow import Flow, flow_pyramids
+from motionbook.flow import Flow
 from motionbook.methods.encoders import BagOfWords
 from motionbook.methods.frames import FLOW, WORKING_SIDE, WorkingFrames
 from motionbook.methods.method import Method
@@ -36,6 +36,10 @@ class Streaklines(WorkingFrames):
     )
     flow: Flow = FLOW("farneback")
 
+    @property
+    def streams(self) -> tuple[Hashable, ...]:
+        return self.framing, self.flow_stream(self.flow)
+
     def __call__(self, video: Video) -> np.ndarray:
         lines = sample_stream(self._releases(video), self.lines)
         if len(lines) == 0:
@@ -56,7 +60,7 @@ class Streaklines(WorkingFrames):
             raise UnusableRecording(NO_POINTS)
 
     def _releases(self, video: Video) -> Iterator[Release]:
-        pyramids = flow_pyramids(self.grey(video, self.length), self.flow)
+        pyramids = self.pyramids(self.grey(video, self.length), self.flow)
         flows = (pyramid[0] for pyramid in pyramids)
         return critical_releases(flows, self.length, self.points, self.region)
 

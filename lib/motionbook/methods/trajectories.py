@@ -1,6 +1,6 @@
 """``dt-sum`` and ``dt-concat``: dense trajectories in a bag of words (section 2.1)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,9 +39,13 @@ class Trajectories(WorkingFrames):
     length: int = setting(15, "The steps in a trajectory.", 3, 300)
     flow: Flow = FLOW("farneback")
 
+    @property
+    def streams(self) -> tuple[Hashable, ...]:
+        return self.framing, self.flow_stream(self.flow)
+
     def rows(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """Every trajectory, in batches."""
-        return dense_trajectories(frames, self.length, self.flow)
+        return dense_trajectories(frames, self.length, self.flow, self.pyramids)
 
     def __call__(self, video: Video) -> np.ndarray:
         rows = sample_stream(self.rows(self.grey(video, self.length + 1)), self.tracks)

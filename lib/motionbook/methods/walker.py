@@ -8,18 +8,17 @@ import cv2
 import numpy as np
 
 from motionbook.gait.background import temporal_median
-from motionbook.gait.body import steady_align, whole_bodies
+from motionbook.gait.body import steady_align
 from motionbook.gait.classify import FisherCentroids
 from motionbook.gait.edges import edge_energy
 from motionbook.gait.energy import gait_energy_image
 from motionbook.gait.foreground import background_samples
 from motionbook.gait.parts import PartVote, signature
 from motionbook.gait.passes import FPS
-from motionbook.gait.silhouette import unpack
 from motionbook.gait.swing import step_rate, swing_images
 from motionbook.methods.extractor import Extractor
 from motionbook.methods.frames import RESTORE
-from motionbook.methods.gait import Walk, first_stage, one_pass
+from motionbook.methods.gait import BodyEnergy, Walk, first_stage, walk_of
 from motionbook.methods.gait_panels import frame_at, parts_panel
 from motionbook.methods.method import Method
 from motionbook.methods.panels import Panel
@@ -32,11 +31,11 @@ class BodySignature(Extractor[np.ndarray]):
     """Packed silhouettes to the body's edges, swing and pace over the whole pass: (17, 16, 12)."""
 
     def __call__(self, packed: np.ndarray) -> np.ndarray:
-        return signature(steady_align(self.bodies(unpack(packed))))
+        return signature(steady_align(self.bodies(walk_of(packed))))
 
     def bodies(self, walk: Walk) -> Walk:
         """The whole bodies of the longest pass."""
-        return whole_bodies(one_pass(walk))
+        return BodyEnergy().bodies(walk)
 
     def show(self, video: Video, *earlier: Any) -> Iterator[Panel]:
         """The frame, its foreground, the body, and its energy, edges and swing."""

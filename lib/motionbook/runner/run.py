@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from motionbook.benchmark.cache import features_of
+from motionbook.benchmark.cache import extract_together
 from motionbook.benchmark.records import RECORDED, add_to_records, read_record
 from motionbook.benchmark.results import Result
 from motionbook.benchmark.table import FIGURES, RUN, row_of
@@ -73,13 +73,7 @@ def extract_features(jobs: Sequence[Job], processes: int | None) -> None:
                 with suppress(UnusableRecording):
                     _, chains = wanted.setdefault(recording.video.digest(), (recording.video, []))
                     chains += [] if stages in chains else [stages]
-    run_all(_extract, list(wanted.values()), processes, "features of recordings")
-
-
-def _extract(video: Video, chains: list[Any]) -> None:
-    for stages in chains:
-        with suppress(Exception):  # as above: one method's fault must not stop the others
-            features_of(video, stages)
+    run_all(extract_together, list(wanted.values()), processes, "features of recordings")
 
 
 def _has_own_method(job: Job) -> bool:
