@@ -4,6 +4,7 @@ import csv
 import html
 import os
 import subprocess
+import sys
 import sysconfig
 
 import nbformat
@@ -37,7 +38,7 @@ def nbgrader(course, *words):
     """As in an activated environment: nbgrader looks for alembic on the PATH."""
     scripts = sysconfig.get_path("scripts")
     activated = os.environ | {"PATH": scripts + os.pathsep + os.environ["PATH"]}
-    command = [os.path.join(scripts, "nbgrader"), *words]
+    command = [sys.executable, "-m", "nbgrader", *words]
     done = subprocess.run(command, cwd=course, env=activated, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 

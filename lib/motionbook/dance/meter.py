@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy
+from numpy.lib.stride_tricks import sliding_window_view
 
 ONSETS = ("low drum", "high drum")
 
@@ -17,8 +18,10 @@ def is_silent(samples: np.ndarray, rate: int) -> bool:
 
 def spectrogram(samples: np.ndarray, rate: int) -> tuple[np.ndarray, np.ndarray]:
     """Magnitudes (F, K) of 32 ms of sound every `HOP` seconds from 0, and the frequencies (F,)."""
-    transform = scipy.signal.ShortTimeFFT(np.hanning(round(0.032 * rate)), round(HOP * rate), rate)
-    return np.abs(transform.stft(samples, p0=0, p1=len(samples) // transform.hop)), transform.f
+    size, hop = round(0.032 * rate), round(HOP * rate)
+    stretches = sliding_window_view(np.pad(samples, size // 2), size)[::hop][: len(samples) // hop]
+    spectra = scipy.fft.rfft(stretches * np.hanning(size))
+    return np.abs(spectra).T, scipy.fft.rfftfreq(size, 1 / rate)
 
 
 def spectral_flux(magnitudes: np.ndarray) -> np.ndarray:
