@@ -14,6 +14,7 @@ from motionbook.dance.rhythm_matching import (
 )
 from motionbook.dance.rhythm_signals import SIGNALS, normalise, step_signals
 from motionbook.errors import InputError, UnusableRecording
+from motionbook.methods import kernels
 from motionbook.methods.registry import make_method
 from motionbook.video.base import Frames
 
@@ -129,3 +130,33 @@ def test_similarities_do_not_depend_on_how_clips_are_grouped(monkeypatch):
     alone = [[similarities([a], [b], 20, 1.5)[0, 0] for b in clips] for a in clips]
     monkeypatch.setattr("motionbook.dance.rhythm_matching._SHIFTS_AT_ONCE", 27)
     assert similarities(clips, clips, 20, 1.5) == pytest.approx(np.array(alone), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "window", "matched"),
+    [
+        ([3, 0, 2], [1], 20, []),
+        ([3, 0, 2], [4, 1], 20, [(1, 3)]),
+        ([4, 0], [1], 20, [(2, 2), (1, 2)]),
+        ([3, 0, 2], [1], 16, [(3, 3), (1, 3)]),
+    ],
+)
+def test_a_fold_matches_only_what_an_earlier_fit_did_not(monkeypatch, train, test, window, matched):
+    clips, asked = np.random.default_rng(0).normal(size=(5, 60, 2)), []
+
+    def fold():
+        kernel = kernels.RhythmKernel(window)
+        return np.vstack([kernel.fit_transform(clips[train]), kernel.transform(clips[test])])
+
+    def watched(first, second, **settings):
+        asked.append((len(first), len(second)))
+        return similarities(first, second, **settings)
+
+    alone = fold()
+    with kernels.keeping_matches({}) as matches:
+        kernels.RhythmKernel(20).fit_transform(clips[:4])
+    monkeypatch.setattr(kernels, "similarities", watched)
+    with kernels.keeping_matches(matches):
+        assert fold() == pytest.approx(alone, abs=1e-6)
+    assert asked == matched
+    assert len(matches) == 1

@@ -6,9 +6,7 @@ A mixture of K Gaussians in D dimensions is one (K, 1 + 2D) array: weight, mean 
 import warnings
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
 
 
 def learn_projection(descriptors: np.ndarray) -> np.ndarray:
@@ -19,6 +17,8 @@ def learn_projection(descriptors: np.ndarray) -> np.ndarray:
 
 def learn_mixture(points: np.ndarray, components: int, passes: int, seed: int = 0) -> np.ndarray:
     """Fit Gaussians with diagonal covariance to (N, D) points, by expectation maximisation."""
+    from sklearn.mixture import GaussianMixture  # slow to import, and only training needs it
+
     model = GaussianMixture(
         max(min(components, len(points) // 10), 1),
         covariance_type="diag",
@@ -60,13 +60,31 @@ def fisher_vector(points: np.ndarray, mixture: np.ndarray) -> np.ndarray:
     """
     weight, (mean, variance) = mixture[:, :1], np.hsplit(mixture[:, 1:], 2)
     constant = np.log(weight[:, 0]) - (np.log(variance) + mean**2 / variance).sum(axis=1) / 2
-    gamma = softmax(
-        constant + points @ (mean / variance).T - points**2 @ (0.5 / variance).T, axis=1
-    )
-    s0, s1, s2 = gamma.sum(axis=0)[:, None], gamma.T @ points, gamma.T @ points**2
+    powers = _powers(points)
+    gamma = _softmax(np.column_stack([mean / variance, -0.5 / variance, constant]) @ powers)
+    sums, size = gamma @ powers.T, mean.shape[1]
+    s1, s2, s0 = sums[:, :size], sums[:, size:-1], sums[:, -1:]
     by_mean = (s1 - mean * s0) / np.sqrt(variance * weight)
     by_deviation = ((s2 - 2 * mean * s1 + mean**2 * s0) / variance - s0) / np.sqrt(2 * weight)
     return np.concatenate([by_mean.ravel(), by_deviation.ravel()]) / max(len(points), 1)
+
+
+def _powers(points: np.ndarray) -> np.ndarray:
+    """x, x² and 1 of (N, D) points, as (2D + 1, N). A Gaussian's logarithm is linear in them."""
+    count, size = points.shape
+    powers = np.empty((2 * size + 1, count), points.dtype)
+    powers[:size], powers[-1] = points.T, 1
+    np.square(powers[:size], out=powers[size:-1])
+    return powers
+
+
+def _softmax(logarithms: np.ndarray) -> np.ndarray:
+    """Turn each column of (K, N) into shares that sum to 1, in place."""
+    logarithms -= logarithms.max(axis=0)
+    np.maximum(logarithms, -60, out=logarithms)  # smaller shares add nothing, and are slow
+    shares = np.exp(logarithms, out=logarithms)
+    shares /= shares.sum(axis=0)
+    return shares
 
 
 def power_normalise(vector: np.ndarray) -> np.ndarray:

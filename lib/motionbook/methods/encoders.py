@@ -101,11 +101,13 @@ class FisherVectors(Encoder):
             self.mixtures_[name] = mixture.astype(axes.dtype)
 
     def encode(self, sample: np.ndarray) -> np.ndarray:
-        rows, vectors = as_rows(sample), []
-        for name, columns in self.columns_.items():
-            points = rows.take(columns, axis=1) @ self.axes_[name]
-            vectors.append(power_normalise(fisher_vector(points, self.mixtures_[name])))
-        return np.concatenate(vectors, dtype=np.float32)
+        rows = as_rows(sample)
+        vectors = [fisher_vector(self.points(rows, k), self.mixtures_[k]) for k in self.columns_]
+        return np.concatenate([power_normalise(each) for each in vectors], dtype=np.float32)
+
+    def points(self, rows: np.ndarray, name: str) -> np.ndarray:
+        """One descriptor of a recording's rows, on its axes: (N, d)."""
+        return (self.axes_[name].T @ rows.T[self.columns_[name]]).T  # each axis is contiguous
 
     def teaching_rows(self, samples: Samples) -> np.ndarray:
         """The rows that the axes and the mixtures are learnt from."""

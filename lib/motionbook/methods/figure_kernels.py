@@ -1,11 +1,13 @@
 """The five kernels of ``dancer``, each of one thing in a clip's bundle of tracks and figure."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import block_diag
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from motionbook.dance.fisher import learn_projection
 from motionbook.dance.fusion import gaussian_kernel
@@ -21,6 +23,12 @@ AXES = 32  # the most principal axes that are kept of a descriptor
 MIRROR = Setting("Whether a clip and its mirror image count as the same.")
 
 
+@cache
+def _mirror(width: int) -> np.ndarray:
+    """The matrix M (width, width) for which placed rows' mirror images are ``rows @ M``."""
+    return mirrored_tracks(np.eye(width, dtype=np.float32))
+
+
 @dataclass(repr=False, eq=False)
 class PlacedFisherVectors(FisherVectors):
     """Fisher vectors of a bundle's trajectories, which know their place on the figure."""
@@ -33,8 +41,16 @@ class PlacedFisherVectors(FisherVectors):
     )
 
     def encode(self, sample: np.ndarray) -> np.ndarray:
-        rows = sample["tracks"]
-        return super().encode(np.vstack([rows, mirrored_tracks(rows)]) if self.mirror else rows)
+        return super().encode(sample["tracks"])
+
+    def points(self, rows: np.ndarray, name: str) -> np.ndarray:
+        """With `mirror`, the mirror image's too: (2N, d). It costs less to mirror the axes."""
+        if not self.mirror:
+            return super().points(rows, name)
+        columns, axes = self.columns_[name], self.axes_[name]
+        mirrored = _mirror(rows.shape[1])[columns][:, columns] @ axes
+        both = np.stack([axes.T, mirrored.T], axis=1).reshape(-1, len(columns))
+        return (both @ rows.T[columns]).reshape(axes.shape[1], -1).T
 
     def teaching_rows(self, samples: Samples) -> np.ndarray:
         rows = super().teaching_rows([sample["tracks"] for sample in samples])
@@ -55,19 +71,42 @@ class PlacedFisherVectors(FisherVectors):
         return block_diag(axes, np.diag(scales)).astype(np.float32)
 
 
+class ProfileKernel(Encoder):
+    """A Gaussian kernel of the vectors that `encode` gives, averaged over a training clip's views.
+
+    ``codes_`` is (N, D), or (N, views, D) with the clip as it is first.
+    """
+
+    codes_: np.ndarray
+
+    def transform(self, X: Samples) -> np.ndarray:
+        check_is_fitted(self)
+        return self._kernel(np.array([self.encode(sample) for sample in X]))
+
+    def fit_transform(self, X: Samples, y: Any = None) -> np.ndarray:
+        """The training clips' kernel, from the vectors that were just kept."""
+        codes = self.fit(X).codes_
+        return self._kernel(codes.reshape(len(codes), -1, codes.shape[-1])[:, 0])
+
+    def _kernel(self, codes: np.ndarray) -> np.ndarray:
+        every = self.codes_.reshape(-1, codes.shape[1])
+        kernel = gaussian_kernel(codes, every, every)
+        return kernel.reshape(len(codes), len(self.codes_), -1).mean(axis=2)
+
+
 @dataclass(repr=False, eq=False)
-class SpeedKernel(Encoder):
+class SpeedKernel(ProfileKernel):
     """A Gaussian kernel of how fast and how abruptly each band of the figure moves."""
 
     def learn(self, samples: Samples) -> None:
-        self.codes_ = np.array([speed_profile(sample["cells"]) for sample in samples])
+        self.codes_ = np.array([self.encode(sample) for sample in samples])
 
     def encode(self, sample: np.ndarray) -> np.ndarray:
-        return gaussian_kernel(speed_profile(sample["cells"])[None], self.codes_, self.codes_)[0]
+        return speed_profile(sample["cells"])
 
 
 @dataclass(repr=False, eq=False)
-class DirectionKernel(Encoder):
+class DirectionKernel(ProfileKernel):
     """A Gaussian kernel of which way each cell of the figure moves."""
 
     mirror: bool = MIRROR(True)
@@ -78,9 +117,7 @@ class DirectionKernel(Encoder):
         self.codes_ = np.stack([[direction_profile(each) for each in view] for view in views], 1)
 
     def encode(self, sample: np.ndarray) -> np.ndarray:
-        code = direction_profile(sample["cells"])[None]
-        every = self.codes_.reshape(-1, code.size)
-        return gaussian_kernel(code, every, every).reshape(len(self.codes_), -1).mean(axis=1)
+        return direction_profile(sample["cells"])
 
 
 class StepKernel(RhythmKernel):

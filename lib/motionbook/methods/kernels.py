@@ -3,8 +3,12 @@
 They let a classifier weigh things that have no vector of their own, such as signals in time.
 """
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -14,6 +18,45 @@ from motionbook.dance.rhythm_signals import SIGNALS, normalise
 from motionbook.errors import remark
 from motionbook.support.estimators import Encoder, Samples
 from motionbook.support.settings import setting
+
+
+class _Matched(NamedTuple):
+    """The kernel (N, N) of some clips, and each one's number by the bytes of its signals."""
+
+    numbers: dict[bytes, int]
+    kernel: np.ndarray
+
+    def between(self, first: Samples, second: Samples, match: Callable[..., Any]) -> np.ndarray:
+        """What ``match(first, second)`` gives. It is asked only for what is not here."""
+        rows, columns = (
+            np.array([self.numbers.get(clip.tobytes(), -1) for clip in clips], int)
+            for clips in (first, second)
+        )
+        if (columns < 0).any():
+            return match(first, second)
+        kernel = self.kernel[np.ix_(rows, columns)]
+        if new := [clip for clip, row in zip(first, rows) if row < 0]:
+            kernel[rows < 0] = match(new, second)
+        return kernel
+
+
+#: By the window, the stretch and the count of signals.
+Matches = dict[tuple[int, float, int], _Matched]
+_MATCHES: ContextVar[Matches] = ContextVar("matches")
+
+
+@contextmanager
+def keeping_matches(earlier: Matches) -> Iterator[Matches]:
+    """In this block a :class:`RhythmKernel` looks up the clips that it, or `earlier`, has matched.
+
+    A match depends on two clips and the window alone, so a fold may take it from a fit to all the
+    clips and learn nothing of those that it holds out. It yields what is known, for other blocks.
+    """
+    token = _MATCHES.set(matches := dict(earlier))
+    try:
+        yield matches
+    finally:
+        _MATCHES.reset(token)
 
 
 @dataclass(repr=False, eq=False)
@@ -51,7 +94,14 @@ class RhythmKernel(Encoder):
 
     def _match(self, first: list[np.ndarray], second: list[np.ndarray]) -> np.ndarray:
         window = min(self.window, int(0.6 * np.median(self.lengths_)))
-        return similarities(first, second, window, self.stretch)
+        match = partial(similarities, window=window, widest=self.stretch)
+        matches, key = _MATCHES.get({}), (window, self.stretch, self.signals_.shape[1])
+        if key in matches:
+            return matches[key].between(first, second, match)
+        kernel = match(first, second)
+        if first is second:
+            matches[key] = _Matched({c.tobytes(): k for k, c in enumerate(first)}, kernel.copy())
+        return kernel
 
 
 class MotionKernel(RhythmKernel):

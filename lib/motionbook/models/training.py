@@ -15,6 +15,7 @@ from motionbook.datasets.recording import Dataset, Recording
 from motionbook.errors import InputError
 from motionbook.methods.catalogue import CONTROLS, is_named
 from motionbook.methods.classifier import gives_distances
+from motionbook.methods.kernels import Matches, keeping_matches
 from motionbook.methods.method import Method
 from motionbook.methods.registry import make_method
 from motionbook.models.pieces import MiddleWindow, piece_seconds
@@ -50,12 +51,12 @@ def train_on(
     _check_usable(recordings, usable, skip_unusable)
     features = [each for each in features if not each.cause]
     usable = [replace(r, group=group) for r, group in zip(usable, _groups(usable))]
-    with one_thread():
+    with one_thread(), keeping_matches({}) as matches:
         arrays, labels = [each.load() for each in features], [r.label for r in usable]
         groups = [r.group for r in usable]
         model = Recogniser.fit(method.name, profile, method, arrays, labels, groups)
     folds = _held_out_folds(usable, gives_distances(method.estimator))
-    calibration, answers = _calibrated(method, usable, features, folds, jobs)
+    calibration, answers = _calibrated(method, usable, features, folds, matches, jobs)
     if answers:
         _tell_rate(answers, usable, _control(method, profile, usable, folds, jobs))
     if calibration.whole is None:
@@ -104,7 +105,7 @@ def calibrate(
 ) -> Calibration:
     """An unfitted method's threshold for whole recordings. Each is held out, with its group."""
     folds = _held_out_folds(recordings, gives_distances(method.estimator))
-    return _calibrated(method, recordings, features, folds, None, timeline=False)[0]
+    return _calibrated(method, recordings, features, folds, {}, None, timeline=False)[0]
 
 
 def _calibrated(
@@ -112,6 +113,7 @@ def _calibrated(
     recordings: Sequence[Recording],
     features: Sequence[Features],
     folds: list[Fold],
+    matches: Matches,
     jobs: int | None,
     timeline: bool = True,
 ) -> tuple[Calibration, list[_HeldOut]]:
@@ -124,7 +126,7 @@ def _calibrated(
         stage = MiddleWindow(method.stages, piece)
         made = extract_all([recordings[i].video for i in lenders], [stage], jobs, "windows")
         windows = dict(zip(lenders, made))
-    seen = _held_out(method, recordings, features, windows, folds, jobs)
+    seen = _held_out(method, recordings, features, windows, folds, matches, jobs)
     whole, window = ([each for each in seen if each.is_window == kind] for kind in (False, True))
     largest = max(Counter(recordings[i].label for i in tested).values(), default=0)
     calibration = Calibration(
@@ -177,10 +179,11 @@ def _held_out(
     whole: Sequence[Features],
     windows: dict[int, Features],
     folds: list[Fold],
+    matches: Matches,
     jobs: int | None,
 ) -> list[_HeldOut]:
     labels, groups = [r.label for r in recordings], [r.group for r in recordings]
-    tasks = [(method, fold, whole, windows, labels, groups) for fold in folds]
+    tasks = [(method, fold, whole, windows, labels, groups, matches) for fold in folds]
     return [each for fold in run_all(_one_fold, tasks, jobs, "held-out folds") for each in fold]
 
 
@@ -191,6 +194,7 @@ def _one_fold(
     windows: dict[int, Features],
     labels: list[str],
     groups: list[str],
+    matches: Matches,
 ) -> list[_HeldOut]:
     """A fold's test recordings and their windows, of those that the method could use."""
     tested = [(i, False, whole[i]) for i in fold.test]
@@ -200,10 +204,10 @@ def _one_fold(
     train = [i for i in fold.train if not whole[i].cause]
     if not (train and tested):
         return []
+    test = range(len(whole), len(arrays))
     try:
-        fitted, scores = method.hold_out(
-            arrays, labels, groups, train, range(len(whole), len(arrays))
-        )
+        with keeping_matches(matches):
+            fitted, scores = method.hold_out(arrays, labels, groups, train, test)
     except InputError:  # as when five neighbours are wanted of four, which the whole set has
         return []
     answers = [fitted.classes[best] for best in scores.classes.mean(axis=1).argmax(axis=1)]
@@ -227,7 +231,7 @@ def _control(
         return None
     control = make_method(name, profile)
     features = extract_all([r.video for r in recordings], control.stages, jobs, name)
-    answers = _held_out(control, recordings, features, {}, folds, jobs)
+    answers = _held_out(control, recordings, features, {}, folds, {}, jobs)
     return name, {each.recording for each in answers if each.right}
 
 
