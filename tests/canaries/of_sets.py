@@ -8,9 +8,11 @@ from itertools import islice
 from pathlib import Path
 from unittest.mock import patch
 
+import cv2
 import numpy as np
 import pytest
 
+import editing
 from canaries.sketch import exactly, sketch
 from encoding import encode, swinging
 from motionbook.datasets.registry import DATASETS, is_present, load_dataset
@@ -151,6 +153,25 @@ def reading_outputs():
         for name, video in videos.items():
             yield name, sketch(list(video))
             yield f"{name}, grey", sketch(list(video.grey()))
+    yield from restoring_outputs()
+
+
+def restoring_outputs():
+    """What is changed in edited footage, and in footage that only looks so."""
+    clip, pan, written = editing.CLIP, editing.PAN, editing.written
+    scenes = {
+        "a clock": written(clip, editing.clock, (20, 118)),
+        "subtitles": written(clip, editing.subtitle, (20, 118)),
+        "a caption on a pan": written(pan, lambda _: "Filmed last summer", (20, 118)),
+        "a fade": editing.faded(clip, 0),
+        "a dark copy": clip // 6,
+        "drifting windows": editing.drifting_windows(0.05),
+        "a railing": editing.railing_and_passer_by(),
+    }
+    for name, frames in scenes.items():
+        restored = conform(Frames(frames), 128)
+        changes = [cv2.absdiff(*pair)[..., 1] for pair in zip(restored, frames)]
+        yield f"restored: {name}", sketch(changes[::10])
 
 
 CANARIES = (

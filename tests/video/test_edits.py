@@ -4,14 +4,19 @@ import cv2
 import numpy as np
 import pytest
 
-from encoding import swinging, texture
+from editing import (
+    CLIP,
+    PAN,
+    clock,
+    drifting_windows,
+    faded,
+    railing_and_passer_by,
+    subtitle,
+    written,
+)
 from motionbook.video.base import Frames
 from motionbook.video.conform import conform
 from motionbook.video.prescribed import StoredFrames
-
-CLIP = np.array(list(swinging("across", seconds=3, size=(192, 128)))) + np.uint8(10)
-WIDE = cv2.cvtColor(cv2.resize(texture(64, 200) // 2 + 40, (400, 128)), cv2.COLOR_GRAY2RGB)
-PAN = np.array([WIDE[:, t : t + 192] for t in range(75)])
 
 
 def working(frames, **options):
@@ -21,27 +26,6 @@ def working(frames, **options):
 def gap(frames, original):
     assert np.shape(frames) == np.shape(original)
     return np.abs(np.subtract(frames, original, dtype=int)).mean()
-
-
-def written(frames, words, at, shade=255):
-    """A copy with `words(time)` on each frame."""
-    frames = np.array(frames)
-    for time, frame in enumerate(frames):
-        cv2.putText(frame, words(time), at, cv2.FONT_HERSHEY_SIMPLEX, 0.45, (shade,) * 3)
-    return frames
-
-
-def subtitle(time):
-    return ("Watch the feet now", "and turn about twice")[time // 40]
-
-
-def clock(time):
-    return f"08:41:{18 + time // 25}"
-
-
-def faded(frames, colour):
-    shares = (np.minimum(np.arange(75), np.arange(75)[::-1]).clip(0, 20) / 20)[:, None, None, None]
-    return np.uint8(shares * frames + (1 - shares) * colour + 0.5)
 
 
 @pytest.mark.parametrize("frames", [CLIP, PAN, np.uint8(255) * (CLIP > 140)])
@@ -105,6 +89,11 @@ def test_writing_is_painted_out(scene, words, shade):
     assert gap(working(edited)[ink], scene[ink]) < 0.3 * gap(edited[ink], scene[ink])
 
 
+def test_someone_who_steps_up_to_a_railing_does_not_make_it_a_clock():
+    frames = railing_and_passer_by()
+    assert np.array_equal(working(frames), frames)
+
+
 def test_a_sign_in_a_still_scene_is_kept():
     signed = written(CLIP, lambda _: "Filmed last summer", (20, 118))
     signed[:, :12, ::16] = 255  # other edges that stay
@@ -133,11 +122,7 @@ def test_prescribed_frames_and_older_models_get_no_mend():
 
 @pytest.mark.parametrize("speed", [0.02, 0.05])
 def test_a_row_of_windows_that_drifts_with_the_camera_is_no_writing(speed, monkeypatch):
-    scene = cv2.GaussianBlur(WIDE[:, :240], (0, 0), 3)
-    for left in range(60, 150, 6):
-        scene[8:18, left : left + 2], scene[8:18, left + 2 : left + 6] = 250, 30
-    shifts = speed * np.arange(200) + (np.arange(200) // 25 % 2) * 0.4
-    frames = [cv2.warpAffine(scene, np.array([[1, 0, -x], [0, 1, 0]]), (192, 128)) for x in shifts]
+    frames = drifting_windows(speed)
     assert gap(working(frames), frames) == 0
     monkeypatch.setattr("motionbook.video.captions.drifts", lambda greys, line: False)
     assert gap(working(frames), frames) > 0

@@ -58,7 +58,7 @@ def find_captions(frames: list[np.ndarray]) -> Iterator[Caption]:
         when, rows, columns = line
         height = rows.stop - rows.start
         wide = _grown(columns, 3 * height)  # a figure that changes fast is no steady stroke
-        changes = ticking(greys[_grown(when, 1)], rows, wide)
+        changes = ticking(greys[_grown(when, 1)], rows)[..., wide]
         ticks = wide.start + np.nonzero(changes.any(axis=0))[1]
         is_bold = np.ptp(np.percentile(greys[line], [5, 95])) > BOLD
         lasts = when.stop - when.start > 0.7 * len(greys)
@@ -133,11 +133,11 @@ def _whole_height(ink: np.ndarray, rows: slice) -> slice:
     return slice(top, bottom)
 
 
-def ticking(greys: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
-    """Which pixels of a box change between (T, H, W) frames, while all is quiet above and below."""
+def ticking(greys: np.ndarray, rows: slice) -> np.ndarray:
+    """Which pixels of `rows` change between (T, H, W) frames while all is quiet above and below."""
     height = rows.stop - rows.start
     around, near = _grown(rows, height), _grown(rows, height // 3 + 1)
-    changes = np.abs(np.diff(greys[:, around, columns].astype(np.int16), axis=0))
+    changes = np.abs(np.diff(greys[:, around].astype(np.int16), axis=0))
     inside = changes[:, rows.start - around.start : rows.stop - around.start] > STRONG
     changes[:, near.start - around.start : near.stop - around.start] = 0
     passing = (changes > STEADY).any(axis=1).view(np.uint8)
