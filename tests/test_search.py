@@ -122,6 +122,11 @@ def test_what_cannot_be_searched_says_why(query, method, message, film):
         mb.search(query.format(film=film), film, method, **RUN)
 
 
+def test_a_folder_of_recordings_is_no_query(swings):
+    with pytest.raises(InputError, match=r"is one recording, and .*up down holds several"):
+        mb.search(swings / "up down", swings, **RUN)
+
+
 def _losses(trial):
     """What the score loses without the weightiest moments and tracks, and as many at random."""
     evidence, rng = trial.evidence(), np.random.default_rng(0)

@@ -84,3 +84,11 @@ def test_a_measurement_turns_stale_with_its_own_method_alone(monkeypatch):
     monkeypatch.setitem(REVISIONS, "method rhythm-audio", 99)
     stale = {each.study for each in Measurement.recorded() if each.stale}
     assert "rhythm-short-clips" in stale and "compass" not in stale
+
+
+def test_a_book_is_not_written_among_its_recordings(swings, motionbook, tmp_path):
+    grid = tmp_path / "study.toml"
+    grid.write_text(f"[[run]]\ndataset = '{swings}'\nmethod = 'rhythm'\n", "utf-8")
+    status, _, message = motionbook("build", "--grid", grid, "--out", swings / "book")
+    assert status == 1 and "would be read as recordings; move it out" in message
+    assert not (swings / "book").exists()
