@@ -4,6 +4,7 @@ The functions of :mod:`motionbook.api` and :mod:`motionbook.recordings` are here
 first use, so that importing the package is quick.
 """
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +35,13 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     home = "recordings" if name in _ON_RECORDINGS else "api"
-    return getattr(import_module(f"motionbook.{home}"), name)
+    collecting = gc.isenabled()
+    gc.disable()  # a tenth of the import would go on looking for garbage among new modules
+    try:
+        return getattr(import_module(f"motionbook.{home}"), name)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def __dir__() -> list[str]:

@@ -1,5 +1,7 @@
 """The ``motionbook`` command. Each subcommand imports what it needs, so that help is quick."""
 
+import atexit
+import gc
 import logging
 import sys
 
@@ -33,6 +35,7 @@ def main() -> None:
     log.handlers, log.propagate = [messages], False
     log.setLevel(logging.DEBUG)  # for a run's log file
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    atexit.register(gc.freeze)  # or Python takes every module apart before the prompt returns
     try:
         app(prog_name="motionbook")
     except (InputError, OSError) as error:

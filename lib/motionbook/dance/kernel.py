@@ -1,8 +1,6 @@
 """The chi-squared kernel (equations 2 and 3 of the dance paper), and the one-versus-all SVM."""
 
 import numpy as np
-from sklearn.metrics.pairwise import additive_chi2_kernel
-from sklearn.svm import SVC
 
 
 def chi2_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -27,6 +25,8 @@ def chi2_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     >>> chi2_distances([[0.5, 0.5, 0]], [[0, 0.5, 0.5], [0, 0, 1]]).tolist()
     [[0.5, 1.0]]
     """
+    from sklearn.metrics.pairwise import additive_chi2_kernel  # slow to import
+
     return -additive_chi2_kernel(np.array(first, float), np.array(second, float)) / 2
 
 
@@ -94,6 +94,8 @@ def one_versus_all(kernel: np.ndarray, member: np.ndarray, cost: float) -> tuple
     >>> ([0.9, 0.1] @ weights + offsets).round(2).tolist()
     [0.8, -0.8]
     """
+    from sklearn.svm import SVC  # slow to import, and only training needs it
+
     weights, offsets = np.zeros(member.shape), np.zeros(member.shape[1])
     for index, inside in enumerate(member.T):
         svm = SVC(C=cost, kernel="precomputed").fit(kernel, inside)

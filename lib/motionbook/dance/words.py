@@ -3,7 +3,6 @@
 import warnings
 
 import numpy as np
-from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 _ROWS_AT_ONCE = 1024
@@ -40,6 +39,8 @@ def learn_codebook(descriptors: np.ndarray, words: int, passes: int, seed: int =
     >>> sorted(codebook.round(6).tolist())
     [[1.0], [11.0]]
     """
+    from sklearn.cluster import KMeans  # slow to import, and only training needs it
+
     kmeans = KMeans(
         min(words, len(descriptors)), init="random", n_init=1, max_iter=passes, random_state=seed
     )

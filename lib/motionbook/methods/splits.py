@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold
 
 from motionbook.errors import InputError
 
@@ -59,6 +58,8 @@ def _splits_of(splitter: Any, labels: np.ndarray, groups: np.ndarray) -> list[Sp
 
 def _dealt_splits(count: int, labels: np.ndarray, groups: np.ndarray) -> list[Split]:
     """With no groups these are scikit-learn's own folds. A class's only group always trains."""
+    from sklearn.model_selection import StratifiedKFold  # slow to import, and only fitting needs it
+
     if len(set(groups)) == len(groups) and np.unique(labels, return_counts=True)[1].min() >= count:
         return _splits_of(StratifiedKFold(count), labels, groups)
     hands = np.array(deal(list(zip(labels, groups)), count))

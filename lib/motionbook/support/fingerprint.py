@@ -7,6 +7,7 @@ indirectly. Only docstrings and lines of comment do not count. That sometimes re
 import ast
 import pickle
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -105,7 +106,7 @@ def _parsed(module: str) -> tuple[str, set[str]]:
     """A hash of a module's lines of code, the same in every Python, and the modules it imports."""
     lines = [line.strip() and line for line in _SOURCES[module].decode().splitlines()]
     imported: set[str] = set()
-    for node in ast.walk(ast.parse(_SOURCES[module])):
+    for node in _statements(ast.parse(_SOURCES[module])):
         if isinstance(node, ast.Import):
             imported.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -117,3 +118,11 @@ def _parsed(module: str) -> tuple[str, set[str]]:
             lines[first:last] = [""] * (last - first)
     code = [line for line in lines if line and not line.lstrip().startswith("#")]
     return digest(code), imported & _FILES.keys()
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Every statement inside a node. Expressions hold none, and are most of a tree."""
+    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for inner in getattr(node, block, ()):
+            yield inner
+            yield from _statements(inner)
