@@ -58,11 +58,12 @@ def fisher_vector(points: np.ndarray, mixture: np.ndarray) -> np.ndarray:
     >>> fisher_vector(np.array([[1.0], [1.0]]), np.array([[1.0, 0, 1]])).tolist()
     [1.0, 0.0]
     """
-    weight, (mean, variance) = mixture[:, :1], np.hsplit(mixture[:, 1:], 2)
+    size = points.shape[1]
+    weight, mean, variance = mixture[:, :1], mixture[:, 1 : 1 + size], mixture[:, 1 + size :]
     constant = np.log(weight[:, 0]) - (np.log(variance) + mean**2 / variance).sum(axis=1) / 2
     powers = _powers(points)
     gamma = _softmax(np.column_stack([mean / variance, -0.5 / variance, constant]) @ powers)
-    sums, size = gamma @ powers.T, mean.shape[1]
+    sums = gamma @ powers.T
     s1, s2, s0 = sums[:, :size], sums[:, size:-1], sums[:, -1:]
     by_mean = (s1 - mean * s0) / np.sqrt(variance * weight)
     by_deviation = ((s2 - 2 * mean * s1 + mean**2 * s0) / variance - s0) / np.sqrt(2 * weight)
@@ -81,7 +82,7 @@ def _powers(points: np.ndarray) -> np.ndarray:
 def _softmax(logarithms: np.ndarray) -> np.ndarray:
     """Turn each column of (K, N) into shares that sum to 1, in place."""
     logarithms -= logarithms.max(axis=0)
-    np.maximum(logarithms, -60, out=logarithms)  # smaller shares add nothing, and are slow
+    logarithms.clip(-60, 0, out=logarithms)  # smaller shares add nothing, and are slow
     shares = np.exp(logarithms, out=logarithms)
     shares /= shares.sum(axis=0)
     return shares

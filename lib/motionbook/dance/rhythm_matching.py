@@ -31,8 +31,12 @@ def stretched_windows(signals: np.ndarray, window: int, stretches: np.ndarray) -
     count = int(np.clip(1.5 * len(signals) / window, 3, MOST_WINDOWS))
     starts = np.linspace(0, 1, count)[:, None] * (len(signals) - window * stretches).clip(0)
     times = starts[..., None] + stretches[:, None] * np.arange(0, window, STRIDE)
-    frames = np.arange(len(signals))
-    return _unit(np.stack([np.interp(times, frames, s, right=0) for s in signals.T], axis=-2))
+    times[times > len(signals) - 1] = len(signals)
+    padded, before = np.vstack([signals, np.zeros((2, signals.shape[1]))]), times.astype(int)
+    values = np.diff(padded, axis=0).take(before, axis=0)  # every signal is interpolated at once
+    values *= (times - before)[..., None]
+    values += padded.take(before, axis=0)
+    return _unit(values.swapaxes(-1, -2))
 
 
 def sliding_windows(signals: np.ndarray, window: int) -> np.ndarray:

@@ -53,7 +53,7 @@ def timeline(model: Model, film: Video, jobs: int | None) -> tuple[list[Segment]
     by_piece[list(window_of)] = gains(scores[chosen], margins[chosen])
     labels = [*model.classes, None]
     stretches = runs(best_path(by_piece, PENALTY))
-    clock = [round(film.start_time + edge, 3) for edge in edges]
+    clock = [round(second, 3) for second in np.add(film.start_time, edges).tolist()]
     return [Segment(clock[a], clock[b], labels[k]) for a, b, k in stretches], scores.mean(axis=0)
 
 
