@@ -147,3 +147,14 @@ def test_real_strangers_are_turned_away(real_data, tmp_path):
     answers = mb.train(tmp_path, "body-gei").predict_all([person / "00_4" for person in people])
     assert sum(answer.label == person.name for answer, person in zip(answers[:8], people)) >= 6
     assert sum(answer.unknown for answer in answers[8:]) >= 2
+
+
+def test_recordings_that_are_scored_together_answer_as_they_do_alone(swings):
+    model = mb.train(swings, "rhythm", profile="smoke", jobs=1)
+    together = model.predict_all([swings], jobs=1)
+    for answer in together:
+        alone = model.predict(answer.path)
+        assert (answer.label, answer.remark) == (alone.label, alone.remark)
+        assert dict(answer.ranking) == pytest.approx(dict(alone.ranking), abs=1e-5)
+    first, gone = model.predict_all([together[0].path, swings / "gone.mp4"], jobs=1)
+    assert first.ranking and not first.error and "no such file" in gone.error

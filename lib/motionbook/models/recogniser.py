@@ -12,7 +12,9 @@ import numpy as np
 from motionbook.benchmark.cache import Features, extract_all
 from motionbook.datasets.folder import find_recordings
 from motionbook.errors import InputError, UnusableRecording, remarks_made
+from motionbook.methods.catalogue import is_named
 from motionbook.models.model import Model
+from motionbook.models.pieces import batches
 from motionbook.models.rejection import Threshold
 from motionbook.models.timeline import Segment, longest_label, timeline
 from motionbook.support.parallel import one_thread
@@ -110,20 +112,39 @@ class Recogniser(Model):
         if timeline:
             return [self._by_time(path, film, jobs) for path, film in zip(found, videos)]
         features = extract_all(videos, self.method.stages, jobs)
+        pairs = zip(found, features)
+        # Nothing says that a user's own parts treat a recording alike in any company.
+        groups = batches(pairs) if is_named(self.name) else ([pair] for pair in pairs)
         with one_thread():
-            return [self.answer(path, each) for path, each in zip(found, features)]
+            return [answer for group in groups for answer in self._answers(group)]
 
     def answer(self, path: str, features: Features) -> Answer:
         """The answer for a recording whose features are already extracted."""
+        return self._answers([(path, features)])[0]
+
+    def _answers(self, group: list[tuple[str, Features]]) -> list[Answer]:
+        """Score recordings together, so that a kernel prepares its training clips once for all.
+
+        If that brings an error or a remark they are scored singly, to find whose it is.
+        """
         try:
             with remarks_made() as remarks:
-                [scores], cues = self.score([features.load()])
+                scores, cues = self.score([features.load() for _, features in group])
         except UnusableRecording as error:
-            return Answer(path, error=str(error))
+            if len(group) == 1:
+                return [Answer(group[0][0], error=str(error))]
+            remarks = [str(error)]
+        if remarks and len(group) > 1:
+            return [self.answer(*each) for each in group]
+        return [
+            self._judged(path, row, cue, [*features.remarks, *remarks])
+            for (path, features), row, cue in zip(group, scores, cues)
+        ]
+
+    def _judged(self, path: str, scores: np.ndarray, cues: np.ndarray, notes: list[str]) -> Answer:
         threshold = self.calibration.whole if self.calibration else None
-        unknown = bool(threshold and threshold.margin(cues)[0] < 0)
-        ranking = self._ranking(scores)
-        remark = _remark([*features.remarks, *remarks], threshold)
+        unknown = bool(threshold and threshold.margin(cues[None])[0] < 0)
+        ranking, remark = self._ranking(scores), _remark(notes, threshold)
         return Answer(path, None if unknown else ranking[0].label, unknown, ranking, remark=remark)
 
     def _by_time(self, path: str, film: Video, jobs: int | None) -> Answer:
