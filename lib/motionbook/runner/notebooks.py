@@ -12,6 +12,7 @@ from typing import Any
 
 import nbformat
 import papermill
+from jupyter_client.asynchronous import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
@@ -29,6 +30,8 @@ os.environ.update({variables!r})
 matplotlib.pyplot.close("all")
 matplotlib.rc_file_defaults()
 get_ipython().reset()
+import gc
+gc.freeze()  # what is left is the libraries, which no later collection need search
 """
 
 
@@ -71,20 +74,29 @@ def execute(
     return cause
 
 
-class _Manager(AsyncKernelManager):
-    """papermill leaves its connection open to a kernel that it did not start, so this closes it."""
+class _Client(AsyncKernelClient):
+    """papermill connects for each notebook, and then waits for silence. This does both once."""
 
-    last_client: Any = None
+    connected = False
+
+    def start_channels(self, *channels: bool, **named: bool) -> None:
+        if not self.connected:
+            super().start_channels(*channels, **named)
+
+    async def wait_for_ready(self, timeout: float | None = None) -> None:
+        if not self.connected:
+            await super().wait_for_ready(timeout)
+        self.connected = True
+
+
+class _Manager(AsyncKernelManager):
+    """Gives every notebook the same client."""
+
+    only_client: Any = None
 
     def client(self, **options: Any) -> Any:
-        self.hang_up()
-        self.last_client = super().client(**options)
-        return self.last_client
-
-    def hang_up(self) -> None:
-        if self.last_client is not None:
-            self.last_client.stop_channels()
-        self.last_client = None
+        self.only_client = self.only_client or super().client(**options)
+        return self.only_client
 
 
 class _Kernel:
@@ -108,14 +120,15 @@ class _Kernel:
     def stop(self) -> None:
         """End the kernel. The next notebook starts another."""
         if self.manager is not None and self.manager.has_kernel:
-            self.manager.hang_up()
+            self.manager.client().stop_channels()
             run_sync(self.manager.shutdown_kernel)(now=True)
         self.manager = None
 
     def _start(self) -> None:
         # Kernels that start together can pick the same TCP port. Local sockets cannot collide.
         local = {"transport": "ipc", "ip": f"{self.scratch}/kernel"} if os.name == "posix" else {}
-        self.manager = _Manager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **local)
+        specs = KernelSpecManager(kernel_dirs=[])
+        self.manager = _Manager(kernel_spec_manager=specs, client_factory=_Client, **local)
         run_sync(self.manager.start_kernel)(
             env=os.environ | _ONE_CORE | {"TMPDIR": str(self.scratch)},
             extra_arguments=["--HistoryManager.hist_file=:memory:"],
