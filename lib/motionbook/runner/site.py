@@ -3,11 +3,15 @@
 ``_config.yml`` names it, so it also serves a plain ``jupyter-book build``.
 """
 
+import gc
 import posixpath
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from pybtex.backends import plaintext
 from pybtex.plugin import register_plugin
 from pybtex.style.formatting import plain
 from sphinx.application import Sphinx
@@ -101,9 +105,26 @@ def find_scorer(app: Sphinx) -> None:
     app.config.html_search_scorer = str(Path(app.srcdir, app.config.html_search_scorer))
 
 
+def share_sidebar(
+    sidebars: dict[str, str], app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any
+) -> None:
+    """No page of source code is in the contents, so those of one folder have the same sidebar."""
+    key = posixpath.dirname(page) if page.startswith("_modules/") else page
+
+    def shared(caller: Callable[[], str]) -> str:
+        if key not in sidebars:
+            sidebars[key] = caller()
+        return sidebars[key]
+
+    context["shared_sidebar"] = shared
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     """Sphinx calls this."""
     register_plugin("pybtex.style.formatting", "by-author", ByAuthor)
+    # Otherwise each citation searches every installed package for it.
+    register_plugin("pybtex.backends", "plaintext", plaintext.Backend, force=True)
+    gc.set_threshold(200_000)  # pages are millions of small objects, and few of them are garbage
     app.add_search_language(ProseSearch)
     app.connect("builder-inited", copy_no_sources)
     app.connect("builder-inited", find_scorer)
@@ -111,4 +132,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-resolved", index_what_is_taught)
     app.connect("html-page-context", write_download)
     app.connect("html-page-context", drop_thebe)
+    app.connect("html-page-context", partial(share_sidebar, {}), priority=400)  # before the theme
     return {"parallel_read_safe": True}
