@@ -20,7 +20,7 @@ from motionbook.datasets.registry import DATASETS, files_stamp, is_present
 from motionbook.errors import InputError
 from motionbook.runner.assignments import ASSIGNMENTS
 from motionbook.runner.downloads import install_cell
-from motionbook.runner.grid import NOTEBOOKS, THIN, Job, read_grid
+from motionbook.runner.grid import NOTEBOOKS, THIN, Job, read_grid, runnable
 from motionbook.runner.notebooks import execute
 from motionbook.runner.pages import (
     MARK,
@@ -44,6 +44,8 @@ from motionbook.support.storage import (
     write_text,
 )
 
+#: These chapters take much the longest, so they start first, and no core is left waiting for them.
+FIRST = ("yours",)
 #: These chapters report what the others saved, so they run after them.
 LAST = ("results", "start")
 
@@ -68,9 +70,10 @@ def build_book(
         jobs, chapters = read_grid("book", profile), copy_sources(config, profile)
         pages = page_jobs(jobs)
         if not all(_stamp_of(chapter).exists() for chapter in pages):
-            extract_features([job for job in jobs if all(map(is_present, job.datasets))], processes)
+            extract_features(runnable(jobs)[0], processes)
         others = [job for job in jobs if job not in pages.values()]
         failures = run_grid(others, results_dir(), processes)
+        chapters.sort(key=lambda chapter: chapter.parent.name not in FIRST)
         for last in (False, True):
             wave = [chapter for chapter in chapters if (chapter.parent.name in LAST) == last]
             failures |= _execute_changed(wave, pages, url, profile, processes)

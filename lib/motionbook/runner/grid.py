@@ -1,6 +1,7 @@
 """Grids: TOML files that list what to run. Every list in an entry multiplies it."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
 from itertools import product
@@ -9,7 +10,7 @@ from typing import Any
 
 from motionbook.benchmark.configuration import Configuration
 from motionbook.benchmark.measurements import STUDIES, measurement_name, study_of
-from motionbook.datasets.registry import DATASETS
+from motionbook.datasets.registry import DATASETS, is_present
 from motionbook.errors import InputError
 from motionbook.methods.registry import check_seed, located
 from motionbook.profiles import check_profile, default_profile
@@ -58,6 +59,12 @@ def read_grid(grid: str, profile: str | None = None, seed: int | None = None) ->
     if not jobs:
         raise InputError(f"{grid} has no [[run]] or [[measure]] entry with anything in it")
     return list(jobs.values())
+
+
+def runnable(jobs: Sequence[Job]) -> tuple[list[Job], list[str]]:
+    """The jobs whose data is here, and the names of the sets that are not."""
+    absent = {name for job in jobs for name in job.datasets if not is_present(name)}
+    return [job for job in jobs if absent.isdisjoint(job.datasets)], sorted(absent)
 
 
 def _jobs_in(file: Path, forced: dict[str, Any]) -> list[Job]:

@@ -16,13 +16,13 @@ import nbformat
 import yaml
 
 from motionbook.benchmark.configuration import Configuration
-from motionbook.datasets.registry import is_folder, is_present
+from motionbook.datasets.registry import is_folder
 from motionbook.errors import InputError
 from motionbook.methods.catalogue import CONTROLS, entry_of
 from motionbook.plots.page import plain
 from motionbook.plots.results import short_names
 from motionbook.runner.downloads import for_jupyter
-from motionbook.runner.grid import GRIDS, NOTEBOOKS, THIN, Job, job_of, read_grid
+from motionbook.runner.grid import GRIDS, NOTEBOOKS, THIN, Job, job_of, read_grid, runnable
 from motionbook.runner.notebooks import execute
 from motionbook.runner.pages import (
     check_site,
@@ -64,7 +64,7 @@ def build_own_book(
     check_site(out)
     with log_file(out / "motionbook.log"):
         failures = run_grid(jobs, out / "results", processes)
-        here = [job for job in jobs if all(map(is_present, job.datasets))]
+        here, absent = runnable(jobs)
         if controls := [_with_pictures(job, not publish) for job in _missing_controls(here)]:
             log.info("Adding a control for each set that has none.")
             failures |= run_grid(controls, out / "controls", processes)
@@ -73,7 +73,7 @@ def build_own_book(
         words = ["motionbook", "build", "--grid", grid, "--out", str(out)]
         words += (["--profile", profile] if profile else []) + ["--publish"] * publish
         book = _Book(grid, out, runs, words, publish)
-        failures |= book.write(failures, [job for job in jobs if job not in here], processes)
+        failures |= book.write(failures, absent, processes)
         write_pages(out, strict=False)  # a user's notebook may draw any warning
     return failures
 
@@ -128,7 +128,7 @@ class _Book:
         self.command = shlex.join(map(self._told, words))
 
     def write(
-        self, failures: dict[Path, str], absent: list[Job], processes: int | None
+        self, failures: dict[Path, str], absent: list[str], processes: int | None
     ) -> dict[Path, str]:
         """Write every page. Returns the failures among those that sum up."""
         config = site_config()
@@ -194,7 +194,7 @@ class _Book:
         run = ["motionbook", "run", "--grid", self.grid, "--only", job.name]
         return shlex.join([*run, "--profile", job.parameters["profile"]])
 
-    def _write_contents(self, failures: dict[Path, str], absent: list[Job]) -> None:
+    def _write_contents(self, failures: dict[Path, str], absent: list[str]) -> None:
         done = len(self.runs) - len(failures)
         parts = [f"# {plain(Path(self.grid).stem)}"]
         parts.append(f"Of {len(self.runs)} runs, controls included, {done} gave a result.")
@@ -202,10 +202,8 @@ class _Book:
             f"- **Failed:** [{plain(title)}]({page}): {plain(cause)}"
             for title, cause, page in self._failed(failures, ".ipynb")
         ]
-        if sets := sorted(
-            {name for job in absent for name in job.datasets if not is_present(name)}
-        ):
-            parts.append(f"Left out, because their data is absent: runs on {', '.join(sets)}.")
+        if absent:
+            parts.append(f"Left out, because their data is absent: runs on {', '.join(absent)}.")
         parts += [
             commands_html([self.command], "To make this book again"),
             "```{tableofcontents}\n```",

@@ -11,10 +11,10 @@ from motionbook.benchmark.records import RECORDED, add_to_records, read_record
 from motionbook.benchmark.results import Result
 from motionbook.benchmark.table import FIGURES, RUN, row_of
 from motionbook.datasets.recording import Dataset
-from motionbook.datasets.registry import entry_of, files_stamp, is_folder, is_present
+from motionbook.datasets.registry import entry_of, files_stamp, is_folder
 from motionbook.errors import InputError, UnusableRecording
 from motionbook.methods.catalogue import is_named
-from motionbook.runner.grid import Job
+from motionbook.runner.grid import Job, runnable
 from motionbook.runner.notebooks import execute
 from motionbook.support.fingerprint import dependencies, library_fingerprint
 from motionbook.support.outputs import check_writable
@@ -35,10 +35,9 @@ def run_grid(
 
     Returns the cause of each failure, by executed notebook.
     """
-    absent = {name for job in jobs for name in job.datasets if not is_present(name)}
-    for name in sorted(absent):
+    jobs, absent = runnable(jobs)
+    for name in absent:
         log.warning("Leaving out %s, which is absent: %s.", name, entry_of(name).how_to_get())
-    jobs = [job for job in jobs if absent.isdisjoint(job.datasets)]
     if record:
         if any(_has_own_method(job) or any(map(is_folder, job.datasets)) for job in jobs):
             raise InputError("--record is for registered sets and methods; yours stay in --out")
@@ -73,7 +72,9 @@ def extract_features(jobs: Sequence[Job], processes: int | None) -> None:
                 with suppress(UnusableRecording):
                     _, chains = wanted.setdefault(recording.video.digest(), (recording.video, []))
                     chains += [] if stages in chains else [stages]
-    run_all(extract_together, list(wanted.values()), processes, "features of recordings")
+    # Workers that all began with one set would each compile the same kernels, so they start apart.
+    tasks = list(wanted.values())
+    run_all(extract_together, tasks[:1] + tasks[:0:-1], processes, "features of recordings")
 
 
 def _has_own_method(job: Job) -> bool:
