@@ -58,6 +58,7 @@ class Page:
     clips: int
     bars: bool = True
     room: int = field(default=MOST_BYTES * 5 // 6, init=False)
+    players: dict[str, str] = field(default_factory=dict, init=False)
 
     def figure(
         self,
@@ -93,19 +94,12 @@ class Page:
     def _player(self, clip: Span, evidence: Evidence | None) -> str:
         if self.room <= 0:
             return ""
-        frames = list(conform(clip, SIDE, FPS, bars=self.bars))
-        if not frames:
-            raise UnusableRecording("it has no frames")
         if evidence and evidence.tracks:
-            frames = list(_with_tracks(frames, evidence.tracks, clip.start))
-        write_video(film := io.BytesIO(), frames, FPS, crf=30, preset="veryfast")
-        still = cv2.cvtColor(frames[len(frames) // 2], cv2.COLOR_RGB2BGR)
-        poster = cv2.imencode(".jpg", still, [cv2.IMWRITE_JPEG_QUALITY, 50])[1].tobytes()
-        player = (
-            '<video controls loop muted playsinline preload="none" '
-            f'poster="data:image/jpeg;base64,{base64.b64encode(poster).decode()}" '
-            f'src="data:video/mp4;base64,{base64.b64encode(film.getvalue()).decode()}"></video>'
-        )
+            player = _video_html(clip, self.bars, evidence.tracks)
+        elif (key := clip.digest()) in self.players:  # a training clip stands beside many mistakes
+            player = self.players[key]
+        else:
+            player = self.players[key] = _video_html(clip, self.bars)
         self.room -= len(player)
         return player if self.room >= 0 else ""
 
@@ -127,6 +121,22 @@ class Page:
             parts.append(block)
         parts.append(f"<script>\n{script.read_text('utf-8')}</script>\n</html>\n")
         write_text(path, "\n".join(parts))
+
+
+def _video_html(clip: Span, bars: bool, tracks: Tracks | None = None) -> str:
+    frames = list(conform(clip, SIDE, FPS, bars=bars))
+    if not frames:
+        raise UnusableRecording("it has no frames")
+    if tracks:
+        frames = list(_with_tracks(frames, tracks, clip.start))
+    write_video(film := io.BytesIO(), frames, FPS, crf=30, preset="veryfast")
+    still = cv2.cvtColor(frames[len(frames) // 2], cv2.COLOR_RGB2BGR)
+    poster = cv2.imencode(".jpg", still, [cv2.IMWRITE_JPEG_QUALITY, 50])[1].tobytes()
+    return (
+        '<video controls loop muted playsinline preload="none" '
+        f'poster="data:image/jpeg;base64,{base64.b64encode(poster).decode()}" '
+        f'src="data:video/mp4;base64,{base64.b64encode(film.getvalue()).decode()}"></video>'
+    )
 
 
 def _with_tracks(frames: list[np.ndarray], tracks: Tracks, start: float) -> Iterator[np.ndarray]:
