@@ -13,12 +13,14 @@ import numpy as np
 from motionbook.dance.martin import martin_distances
 from motionbook.dance.trajectories import dense_trajectories
 from motionbook.datasets.registry import load_dataset
+from motionbook.support.compiled import seconds_compiling
 from motionbook.video.base import Frames
 
 frames = np.array(list(load_dataset("circle-dances", "smoke", 100).recordings[0].truth.frames()))
 tracks = np.vstack(list(dense_trajectories(Frames(frames[:20]).grey())))
 distances = martin_distances(np.random.default_rng(0).normal(0, 0.2, (30, 20, 3)))
 assert len(tracks)
+logging.info("left off the clock: %s", seconds_compiling() > 0)
 print([hashlib.sha256(array.tobytes()).hexdigest() for array in (frames, tracks, distances)])
 """
 
@@ -35,6 +37,7 @@ def test_the_run_that_compiles_the_kernels_agrees_with_later_ones_to_the_bit(tmp
     later = python(SCRIPT, env)
     assert later.stdout == first.stdout
     assert [run.stderr.count("Compiling") for run in (first, later)] == [1, 0]
+    assert ["off the clock: True" in run.stderr for run in (first, later)] == [True, False]
 
 
 def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path):

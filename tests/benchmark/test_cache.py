@@ -12,6 +12,8 @@ from encoding import encode, swinging
 from motionbook import errors
 from motionbook.benchmark import cache as feature_cache
 from motionbook.benchmark.cache import extract_all, features_of
+from motionbook.datasets.registry import load_dataset
+from motionbook.datasets.transfer import export_video, exported_name
 from motionbook.errors import UnusableRecording, remark
 from motionbook.methods import Extractor
 from motionbook.support.storage import is_intact, sealed, write_text
@@ -110,7 +112,9 @@ def test_files_that_move_during_a_run_poison_nothing(tmp_path, monkeypatch, dist
     expected = [Brightness()(video).tolist() for video in videos]
     run_all = feature_cache.run_all
     with monkeypatch.context() as patch:
-        patch.setattr(feature_cache, "run_all", lambda *a: disturb(folder) or run_all(*a))
+        patch.setattr(
+            feature_cache, "run_all", lambda *a: (a[1] and disturb(folder)) or run_all(*a)
+        )
         assert all(each.cause for each in extract_all(videos, [Brightness()]))
     disturb(folder)
     assert [each.load().tolist() for each in extract_all(videos, [Brightness()])] == expected
@@ -201,3 +205,11 @@ def test_code_that_is_edited_after_its_import_keys_nothing(tmp_path):
         "fingerprint('motionbook.methods.streaklines')"
     )
     assert "flow.py has changed since it was imported" in Library(tmp_path).run(script).stderr
+
+
+def test_an_exported_copy_has_the_features_of_its_generated_recording(tmp_path, calls):
+    recording = load_dataset("circle-dances", "smoke", 100).recordings[0]
+    original = features_of(recording.video, [Brightness()])
+    export_video(recording, tmp_path)
+    assert features_of(open_video(tmp_path / exported_name(recording)), [Brightness()]) == original
+    assert calls() == ["brightness"]

@@ -91,7 +91,9 @@ def extract_all(
     step = _Step.of(stages)
     found: dict[int, Features | None] = {}
     tasks = {}
-    for index, video in enumerate(videos):
+    unmade = [(each,) for each in videos if isinstance(each, sound.Filed) and not each.is_made()]
+    run_all(_as_read, unmade, jobs, "rendering")
+    for index, video in enumerate(map(_as_read, videos)):
         try:
             content = _content(video)
             found[index] = _look_up(step, content)
@@ -108,6 +110,7 @@ def extract_together(video: Video, methods: Sequence[Sequence[Extractor[Any]]]) 
 
     A method's fault does not stop the others. It shows when that method's features are asked for.
     """
+    video = _as_read(video)
     steps, content = list(map(_Step.of, methods)), _content(video)
     store = _store_for(steps, content)
     for step in steps:
@@ -118,7 +121,7 @@ def extract_together(video: Video, methods: Sequence[Sequence[Extractor[Any]]]) 
 def look_up(videos: Sequence[Video], stages: Sequence[Extractor[Any]]) -> list[Features | None]:
     """The features of each video that the cache holds. Nothing is decoded."""
     step = _Step.of(stages)
-    return [_look_up(step, _content(video)) for video in videos]
+    return [_look_up(step, _content(video)) for video in map(_as_read, videos)]
 
 
 def stages_key(stages: Sequence[Extractor[Any]]) -> str:
@@ -136,6 +139,11 @@ def recalled(key: str) -> Any:
     """What :func:`remember` kept under a key, or None."""
     file = cache_dir() / "scores" / f"{key}.json"
     return json.loads(file.read_bytes()) if is_intact(file) else None
+
+
+def _as_read(video: Video) -> Video:
+    """A generated recording is read as its file, and so an exported copy has its features."""
+    return read.VideoFile(video.file()) if isinstance(video, sound.Filed) else video
 
 
 def _content(video: Video) -> tuple[str, str]:
@@ -182,10 +190,10 @@ def _compute(video: Video, step: _Step, content: tuple[str, str], store: Store) 
         if not inputs:
             _check_unchanged(video, content)
             next(iter(video), None)  # a generated recording is rendered now, off the method's clock
-        start = time.process_time() + store.seconds_saved
+        start = store.charged(time.process_time)
         with remarks_made() as remarks, store.open(step.streams):
             values = np.asarray(step.run(video, arrays))
-        seconds += time.process_time() + store.seconds_saved - start
+        seconds += store.charged(time.process_time) - start
         _check_unchanged(video, content)
     except UnusableRecording as error:
         return Features(None, str(error), seconds)

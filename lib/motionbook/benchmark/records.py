@@ -93,7 +93,8 @@ class Record(ABC):
     @classmethod
     def recorded(cls) -> list[Self]:
         """The records in ``data/results``."""
-        lists = map(_read_list, sorted(RECORDED.glob("[!.]*.json")))
+        texts = (path.read_bytes() for path in sorted(RECORDED.glob("[!.]*.json")))
+        lists = (json.loads(text) for text in texts if f'"{cls.MARK}"'.encode() in text)
         return [cls.of(r, "recorded") for each in lists for r in each if cls.MARK in r]
 
     @classmethod

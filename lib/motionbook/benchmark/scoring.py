@@ -8,6 +8,7 @@ import numpy as np
 
 from motionbook.benchmark.protocols import Fold
 from motionbook.methods.method import Method
+from motionbook.support.compiled import seconds_compiling
 
 
 class Decision(NamedTuple):
@@ -57,7 +58,7 @@ def score_fold(
     A recording whose `features` are None is unusable: it cannot train, and it is wrong whenever it
     is tested. With a seed in `shuffle`, the training labels are permuted, as a control.
     """
-    start, groups = time.process_time(), groups or names
+    start, groups = time.process_time() - seconds_compiling(), groups or names
     train, test = ([i for i in side if features[i] is not None] for side in (fold.train, fold.test))
     taught = np.array(list(labels))
     if shuffle is not None:
@@ -77,7 +78,7 @@ def score_fold(
                 answer = _decide(blank, fitted.classes, scores.classes[row, view])
                 decided[i][view] = _with_nearest(answer, alike, known)
     decisions = [decision for each in decided.values() for decision in each]
-    return FoldScore(decisions, time.process_time() - start, chosen)
+    return FoldScore(decisions, time.process_time() - seconds_compiling() - start, chosen)
 
 
 def _decide(blank: Decision, classes: list[str], scores: np.ndarray) -> Decision:

@@ -52,5 +52,9 @@ class Rendered(LazyVideo):
                 write_video(partial, self.scene.frames(), self.fps)
         return path
 
+    def is_made(self) -> bool:
+        """Whether the cache has its file."""
+        return self._path().exists()
+
     def _path(self) -> Path:
         return cache_dir() / "rendered" / f"{digest(self.digest(), dependencies())}.mp4"

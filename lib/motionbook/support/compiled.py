@@ -5,6 +5,7 @@ So importing an algorithm costs nothing, and only the first run on a machine wai
 
 import logging
 import multiprocessing
+import time
 from collections.abc import Callable
 from functools import cache, update_wrapper, wraps
 from types import FunctionType
@@ -14,6 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger(__name__)
 _KERNELS: dict[Any, dict[str, Any]] = {}  # numba's options for each
+_COMPILING: list[float] = []  # the CPU seconds of each kernel that was compiled
 
 
 def kernel(*, fastmath: bool = False) -> Callable[[Function], Function]:
@@ -63,24 +65,33 @@ def _compiled(call: Any) -> Any:
 
 @cache
 def _numba() -> Any:
-    """Import numba, and have it say so the first time that it compiles a kernel."""
+    """Import numba, and have it time its compiling, and say when it first begins."""
     import numba
     from numba.core import event
 
-    class Announcer(event.Listener):
-        said = False
+    class Watcher(event.Listener):
+        said, depth, began = False, 0, 0.0  # a kernel's helpers are compiled inside it
 
         def on_start(self, started: event.Event) -> None:
             function = started.data["dispatcher"].py_func
             if not self.said and function.__module__.startswith("motionbook."):
                 self.said = True
                 _announce()
+            self.began = self.began if self.depth else time.thread_time()
+            self.depth += 1
 
         def on_end(self, ended: event.Event) -> None:
-            pass
+            self.depth -= 1
+            if not self.depth:
+                _COMPILING.append(time.thread_time() - self.began)
 
-    event.register("numba:compile", Announcer())
+    event.register("numba:compile", Watcher())
     return numba
+
+
+def seconds_compiling() -> float:
+    """The CPU time that this process has spent compiling, which is no part of a method's cost."""
+    return sum(_COMPILING)
 
 
 def _announce() -> None:

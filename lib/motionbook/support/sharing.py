@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from motionbook.errors import remark, remarks_made
+from motionbook.support.compiled import seconds_compiling
 
 Value = TypeVar("Value")
 Arrays = TypeVar("Arrays", np.ndarray, list[np.ndarray])
@@ -46,6 +47,10 @@ class Store:
             yield
         finally:
             _OPEN.reset(token)
+
+    def charged(self, clock: Callable[[], float]) -> float:
+        """The seconds on a CPU `clock`, as if nothing had been shared, or had needed compiling."""
+        return clock() + self.seconds_saved - seconds_compiling()
 
     def value(self, function: Callable[..., Value], *arguments: Hashable) -> Value:
         """See :func:`once`."""
@@ -80,8 +85,8 @@ class Store:
                 self.streams.pop(key).items.clear()
 
     def _timed(self, function: Callable[..., Value], *arguments: Any) -> tuple[Value, float]:
-        start = time.thread_time() + self.seconds_saved
-        return function(*arguments), time.thread_time() + self.seconds_saved - start
+        start = self.charged(time.thread_time)
+        return function(*arguments), self.charged(time.thread_time) - start
 
 
 _OPEN: ContextVar[tuple[Store | None, Collection[Hashable]]] = ContextVar(

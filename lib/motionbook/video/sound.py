@@ -26,6 +26,8 @@ class Filed(Protocol):
 
     def file(self) -> Path: ...
 
+    def is_made(self) -> bool: ...
+
 
 def sound_of(video: Video, seconds: float = 600.0) -> np.ndarray:
     """The samples (N,) of a video's first `seconds`, from -1 to 1, in time with its frames.
