@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
@@ -14,7 +15,8 @@ from motionbook.methods.registry import METHODS
 from motionbook.video.read import open_video
 
 STORED = Path(__file__).parent / "stored"
-ANSWERS = json.loads((STORED / "format-2" / "answers.json").read_bytes())
+# What 0.2.0 answered. Each FFmpeg scales frames a little differently, so each has its own file.
+ANSWERS = STORED / "format-2" / f"answers-pyav-{av.__version__.split('.')[0]}.json"
 
 
 def stored_model(name):
@@ -22,11 +24,13 @@ def stored_model(name):
     return mb.load(STORED / "format-2" / f"{name}.zip", own)
 
 
-@pytest.mark.parametrize("name", ANSWERS)
+@pytest.mark.parametrize("name", sorted(path.stem for path in STORED.glob("format-2/*.zip")))
 def test_a_model_of_format_2_keeps_its_answers(name):
     model = stored_model(name)
     assert not model.stale
-    for clip, expected in ANSWERS[name].items():
+    if not ANSWERS.exists():
+        pytest.skip(f"0.2.0 was never asked under PyAV {av.__version__}")
+    for clip, expected in json.loads(ANSWERS.read_bytes())[name].items():
         answer = model.predict(STORED / "format-2" / clip)
         assert answer.label == expected["label"]
         assert dict(answer.ranking) == pytest.approx(expected["scores"], abs=0.01)

@@ -4,7 +4,6 @@ The parts of a named method are their arrays. Any other estimator is saved by sk
 only names a user's classes and functions, and they are taken from the method that is given again.
 """
 
-import inspect
 import io
 import json
 import sys
@@ -16,12 +15,13 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 
 from motionbook.errors import InputError
 from motionbook.methods.classifier import estimators_in, settled
 from motionbook.methods.fusion import Fusion
-from motionbook.models.trust import check_indices, is_trusted, objects_in
+from motionbook.models.older_sklearn import add_newer_attributes, with_newer_trees
+from motionbook.models.trust import check_indices, is_trusted
 from motionbook.support.own_code import definitions_in
 
 SKOPS = "estimator.skops"
@@ -122,19 +122,10 @@ def unpack_objects(unfitted: Any, content: bytes) -> Any:
             )
     sys.modules[_GIVEN] = module = ModuleType(_GIVEN)
     vars(module).update(supplied)
-    estimator = skops.io.loads(content, trusted=names)
+    estimator = skops.io.loads(with_newer_trees(content), trusted=names)
     check_indices(estimator)
-    for part in objects_in(estimator):
-        if isinstance(part, BaseEstimator):
-            _add_newer_parameters(part)
+    add_newer_attributes(estimator)
     return estimator
-
-
-def _add_newer_parameters(estimator: BaseEstimator) -> None:
-    """Give their defaults to the parameters that scikit-learn has gained since it was saved."""
-    for name, parameter in inspect.signature(type(estimator)).parameters.items():
-        if parameter.default is not parameter.empty and not hasattr(estimator, name):
-            setattr(estimator, name, parameter.default)
 
 
 def _given_in(estimator: Any) -> dict[str, Any]:
