@@ -1,5 +1,6 @@
 import sys
 import wave
+from concurrent.futures import ThreadPoolExecutor
 
 import av
 import cv2
@@ -41,7 +42,8 @@ def assert_shows_the_clip(video, clip=CLIP, tolerance=5):
     ],
 )
 def test_codecs_give_the_same_frames_at_the_same_times(tmp_path, name, codec, pixels):
-    video = open_video(encode(tmp_path / name, CLIP, codec, pixels))
+    with ThreadPoolExecutor() as aside:  # for root, SVT-AV1 leaves its thread at real-time priority
+        video = open_video(aside.submit(encode, tmp_path / name, CLIP, codec, pixels).result())
     assert_shows_the_clip(video)
     assert_shows_the_clip(conform(video, 64))
 
