@@ -156,13 +156,24 @@ def reading_outputs():
     yield from restoring_outputs()
 
 
+def lettered(frames, words):
+    """A copy with `words(time)` on each frame, in made-up letters. OpenCV's differ by version."""
+    frames = np.array(frames)
+    for time, frame in enumerate(frames):
+        for place, letter in enumerate(words(time)):
+            strokes = np.random.RandomState(ord(letter)).random_sample((3, 6)) < 0.8
+            strokes[:, np.arange(6) % 3 != ord(letter) % 2] = False
+            frame[109:118, 20 + 6 * place : 26 + 6 * place][strokes.repeat(3, axis=0)] = 255
+    return frames
+
+
 def restoring_outputs():
     """What is changed in edited footage, and in footage that only looks so."""
-    clip, pan, written = editing.CLIP, editing.PAN, editing.written
+    clip, pan = editing.CLIP, editing.PAN
     scenes = {
-        "a clock": written(clip, editing.clock, (20, 118)),
-        "subtitles": written(clip, editing.subtitle, (20, 118)),
-        "a caption on a pan": written(pan, lambda _: "Filmed last summer", (20, 118)),
+        "a ticking clock": lettered(clip, editing.clock),
+        "two subtitles": lettered(clip, editing.subtitle),
+        "a line on a pan": lettered(pan, lambda _: "Filmed last summer"),
         "a fade": editing.faded(clip, 0),
         "a dark copy": clip // 6,
         "drifting windows": editing.drifting_windows(0.05),
