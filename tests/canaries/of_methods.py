@@ -11,8 +11,10 @@ from canaries.samples import labelled
 from canaries.sketch import exactly, sketch, sketch_of_rows
 from motionbook.dance.sampling import sample_stream
 from motionbook.dance.trajectories import descriptor_columns
-from motionbook.errors import UnusableRecording
+from motionbook.errors import UnusableRecording, remarks_made
 from motionbook.gait.cycles import cycle_length
+from motionbook.gait.deskew import self_calibrate
+from motionbook.gait.foreground import Subtractor
 from motionbook.gait.silhouette import unpack
 from motionbook.methods.classifier import class_scores, fit_classifier
 from motionbook.methods.registry import METHODS, make_method
@@ -107,6 +109,20 @@ def cycles_of_fainter_steps():
             yield None
 
 
+def after_a_wait(background):
+    """The scene as it is learnt when someone has stood swaying in it for most of the time."""
+    rng = np.random.default_rng(0)
+    samples = np.full((20, 24, 32, 3), 150, np.uint8)
+    samples[:13, 4:20, 10:18] = rng.integers(0, 90, (13, 16, 8, 1))
+    return Subtractor(samples, background)(samples[-1])[1]
+
+
+def views_of_shorter_walks(walk):
+    """Where a walk becomes too short for a homography."""
+    with remarks_made():
+        return [self_calibrate(walk[:frames], np.eye(3), 20)[2, 0] != 0 for frames in range(24, 36)]
+
+
 def method_outputs(name, **choice):
     subject, method = METHODS[name].subject, make_method(name, "smoke", **choice)
     if subject == "dance":
@@ -119,6 +135,9 @@ def method_outputs(name, **choice):
     if len(method.stages) > 1:
         walk = unpack(extracted(method.stages[:1], subject, "walk"))
         yield "silhouettes", sketch([each.mask().sum() for each in walk])
+        yield "a wait", sketch(after_a_wait(method.settings()["background"]))
+    if name == "gei-homography":
+        yield "shorter walks", exactly(*map(bool, views_of_shorter_walks(walk)))
     if method.views > 1:
         yield "faint steps", exactly(*cycles_of_fainter_steps())
     if "codewords" in method.settings():  # in a cluster of two, rounding would pick the codeword

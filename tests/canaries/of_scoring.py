@@ -5,14 +5,16 @@ from functools import partial
 import numpy as np
 
 from canaries.sketch import exactly, sketch
-from motionbook.benchmark.protocols import PROTOCOLS, Fold, make_folds
+from motionbook.benchmark.protocols import PROTOCOLS, Fold, make_folds, refuse_copies
 from motionbook.benchmark.scoring import score_fold
 from motionbook.datasets.recording import Recording
+from motionbook.errors import InputError
 from motionbook.gait.classify import NearestNeighbour
 from motionbook.methods import LinearSVM
 from motionbook.methods.extractor import bundle
 from motionbook.methods.fusion import Fusion
 from motionbook.methods.method import Method
+from motionbook.video.base import Frames
 
 
 def recordings():
@@ -33,7 +35,19 @@ def protocol_outputs(name):
     yield "folds", exactly([(f.train, f.test, f.train_view, f.test_view) for f in folds])
 
 
+def refused_copies():
+    """Whether one video may stand under two names: in one group, in two, and in two classes."""
+    video = Frames(np.zeros((2, 4, 4, 3), np.uint8))
+    for label, group in ("a1", "a2", "b1"):
+        pair = [Recording("x", video, "a", "1"), Recording("y", video, label, group)]
+        try:
+            yield refuse_copies(pair, "three-fold")
+        except InputError:
+            yield "refused"
+
+
 def scoring_outputs():
+    yield "copies", exactly(*refused_copies())
     rng, labels = np.random.default_rng(0), ["abc"[k % 3] for k in range(30)]
     features = [rng.normal(k % 3, 1.5, (2, 3)) if k % 7 else None for k in range(30)]
     names, sides = [str(k) for k in range(30)], (tuple(range(18)), tuple(range(18, 30)))

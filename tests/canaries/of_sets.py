@@ -148,6 +148,7 @@ def reading_outputs():
             "not enlarged": conform(plain, 360, enlarge=False),
             "bars": conform(open_video(lossless(Path(folder, "bars.mkv"), padded, fps=30)), 64),
             "bars above and below": conform(Frames(padded.swapaxes(1, 2)[:12], 30), 64),
+            "a heading in one bar": conform(Frames(headed(editing.PAN[:12] + np.uint8(40))), 64),
             "a range": conform(Span(plain, 0.5, 1.2), 64),
         }
         for name, video in videos.items():
@@ -167,6 +168,12 @@ def lettered(frames, words):
     return frames
 
 
+def headed(frames):
+    """A copy with a black bar above it, and a line of writing in that."""
+    bar = lettered(np.zeros_like(frames), lambda _: "Our film")[:, 98:]
+    return np.concatenate([bar, frames], axis=1)
+
+
 def restoring_outputs():
     """What is changed in edited footage, and in footage that only looks so."""
     clip, pan = editing.CLIP, editing.PAN
@@ -176,6 +183,7 @@ def restoring_outputs():
         "a line on a pan": lettered(pan, lambda _: "Filmed last summer"),
         "a fade": editing.faded(clip, 0),
         "a dark copy": clip // 6,
+        "a dim blank": clip // 64 + 20,
         "drifting windows": editing.drifting_windows(0.05),
         "a railing": editing.railing_and_passer_by(),
     }
