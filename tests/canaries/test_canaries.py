@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from canaries import of_methods, of_scoring, of_sets
+from canaries import of_methods, of_models, of_scoring, of_sets
 from canaries.sketch import differs
 from motionbook.benchmark import canaries
 from motionbook.support.parallel import one_thread
 
-CANARIES = of_methods.CANARIES | of_sets.CANARIES | of_scoring.CANARIES
+CANARIES = of_methods.CANARIES | of_sets.CANARIES | of_scoring.CANARIES | of_models.CANARIES
 OUTPUTS = Path(__file__).with_name("outputs.json")
 
 

@@ -25,17 +25,20 @@ class Study:
     The notebook declares it in one line of plain values, which a grid reads without running it::
 
         study = Study("compass", datasets=["shadow-walks"], methods=["gei-tilt"])
+
+    Any other `canaries` are given by name, such as ``search``, ``threshold`` or ``timeline``.
     """
 
     name: str
     datasets: Sequence[str] = ()
     methods: Sequence[str] = ()
+    canaries: Sequence[str] = ()
 
     def fingerprint(self, profile: str) -> dict[str, int]:
-        """The revision of each canary of its sets and methods."""
+        """The revision of each canary that it rests on."""
         of_sets = [canary for name in self.datasets for canary in of_set(name, profile, {})]
         of_methods = [canary for name in self.methods for canary in of_method(name, {})]
-        return revisions(of_sets + of_methods)
+        return revisions([*of_sets, *of_methods, *self.canaries])
 
     def save(self, rows: list[dict[str, Any]], profile: str, seed: int) -> "Measurement":
         """Keep the study's rows, of plain JSON values, where the book will find them."""
