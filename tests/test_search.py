@@ -43,6 +43,20 @@ def test_the_best_stretches_do_not_overlap():
     assert ranking.best_apart(np.array([2, 3, 1, 0]), stretches, 9).tolist() == [1, 3]
 
 
+def test_a_stretch_that_matches_anything_counts_for_less():
+    rng, beats = np.random.default_rng(0), np.arange(200)[:, None] / 4 + np.zeros(6)
+    bounce, own = np.sin(beats), [np.sin(beats * k + rng.uniform(0, 6, 6)) for k in range(2, 8)]
+    archive = [bounce, *(bounce + 1.2 * each for each in own)]
+    aspects = ranking.learn_aspects(make_method("rhythm", "smoke"), archive)
+    codes, stretches = ranking.Codes.of(aspects, archive), np.arange(7)[:, None] + [0, 1]
+    assert codes.usual_matches(0, stretches).argmax() == 0
+
+    query = ranking.Query(aspects, [[bounce + 0.45 * own[0]]])
+    [plain] = aspects[0].similarity.match(query.signals[0], codes.signals(0, stretches))
+    close = query.closely(codes, stretches, query.by_codes(codes, stretches))
+    assert (plain.argmax(), close.argmax()) == (0, 1)
+
+
 def speeds(frames):
     changes = np.abs(np.diff(frames.astype(float), axis=0))
     return np.concatenate([changes.mean(axis=(0, 1)), changes.mean(axis=(0, 2))])

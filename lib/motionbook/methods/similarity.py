@@ -26,6 +26,7 @@ from motionbook.methods.svm import ChiSquaredSVM
 from motionbook.support.estimators import Encoder, Samples
 
 CALMED = 16  # the most principal axes that are shrunk
+SAMPLED = 16  # the most of an archive's signals by which a piece's usual match is found
 LAGS = np.arange(0, 24, 2)  # frames
 
 
@@ -87,6 +88,10 @@ class Similarity(Encoder):
         """How well each of some signals matches each of others: (queries, candidates)."""
         raise NotImplementedError
 
+    def usual_match(self, signals: np.ndarray) -> float:
+        """How well signals match most of the archive's. A plain bounce matches nearly anything."""
+        raise NotImplementedError
+
     @staticmethod
     def _check_sizes(*vectors: np.ndarray) -> None:
         if len({each.shape[-1] for each in vectors}) > 1:
@@ -125,7 +130,8 @@ class Rhythms(Similarity):
     """Signals in time. Their code is a correlogram, which is the same wherever a clip starts."""
 
     def prepare(self, samples: Samples) -> None:
-        """The kernel's training signals are of no use here."""
+        clips = [self.signals(each) for each in samples[:: -(-len(samples) // SAMPLED)]]
+        self.signals_, self.lengths_ = np.concatenate(clips), np.array([len(c) for c in clips])
 
     def vector(self, sample: np.ndarray) -> np.ndarray:
         return correlograms(self.signals(sample), np.ones(1))[0]
@@ -141,6 +147,10 @@ class Rhythms(Similarity):
         usual = np.median([len(each) for each in queries])
         window = min(self.encoder.window, int(0.6 * usual))
         return matching.similarities(queries, candidates, window, self.encoder.stretch)
+
+    def usual_match(self, signals: np.ndarray) -> float:
+        sampled = np.split(self.signals_, np.cumsum(self.lengths_)[:-1])
+        return float(np.median(self.match(sampled, [signals])))
 
 
 def correlograms(signals: np.ndarray, stretches: np.ndarray) -> np.ndarray:

@@ -23,6 +23,7 @@ TEACHERS = 256  # the most pieces that codebooks and means are learnt from
 SHORTLIST, YARDSTICKS = 96, 48  # stretches that are matched: the best, and some from all along
 MATCHED = 3  # the most pieces of a stretch that are matched in time, from its middle
 MIRRORED = 0.25  # what a match with the query's mirror image costs, in standard deviations
+DISCOUNT = 0.5  # the share of a stretch's usual match that is taken off its match with a query
 EVEN = 100  # the frames of a query whose signals count as much as any other aspect
 _ROWS_AT_ONCE = 256
 
@@ -51,7 +52,7 @@ class Codes:
     """Pieces in compact form: a bundle with fields for each aspect ``k``.
 
     ``codes{k}`` (N, D) are bytes, which ``scales{k}`` (N,) bring back to length 1. Any
-    ``signals{k}`` (T, C) stand end to end, and have ``lengths{k}`` (N,).
+    ``signals{k}`` (T, C) stand end to end, and have ``lengths{k}`` and ``usual{k}`` matches (N,).
     """
 
     fields: np.ndarray
@@ -81,6 +82,11 @@ class Codes:
         signals = self.fields[f"signals{aspect}"]
         return [signals[edges[m[0]] : edges[m[-1] + 1]].astype(np.float32) for m in middles]
 
+    def usual_matches(self, aspect: int, stretches: np.ndarray) -> np.ndarray:
+        """How well those signals match most of the archive's: (S,)."""
+        usual = self.fields[f"usual{aspect}"]
+        return np.array([np.mean(middle_of(usual[first:after])) for first, after in stretches])
+
 
 def _encoded(aspects: Sequence[Aspect], array: np.ndarray) -> np.ndarray:
     fields: dict[str, np.ndarray] = {}
@@ -91,6 +97,7 @@ def _encoded(aspects: Sequence[Aspect], array: np.ndarray) -> np.ndarray:
         if (signals := aspect.similarity.signals(aspect.sample(array))) is not None:
             fields[f"signals{k}"] = signals.astype(np.float16)
             fields[f"lengths{k}"] = np.array([len(signals)])
+            fields[f"usual{k}"] = np.array([aspect.similarity.usual_match(signals)])
     return bundle(**fields)
 
 
@@ -145,6 +152,7 @@ class Query:
         found = rough.copy()
         for k, signals in self.signals.items():
             found[k] = self.aspects[k].similarity.match(signals, codes.signals(k, stretches))
+            found[k] -= DISCOUNT * codes.usual_matches(k, stretches)
         return found
 
 
