@@ -85,7 +85,7 @@ class Codes:
     def usual_matches(self, aspect: int, stretches: np.ndarray) -> np.ndarray:
         """How well those signals match most of the archive's: (S,)."""
         usual = self.fields[f"usual{aspect}"]
-        return np.array([np.mean(middle_of(usual[first:after])) for first, after in stretches])
+        return np.array([usual[middle_of(range(*each))].mean() for each in stretches.tolist()])
 
 
 def _encoded(aspects: Sequence[Aspect], array: np.ndarray) -> np.ndarray:
