@@ -1,7 +1,7 @@
 """The two compiled steps of Farnebäck's flow: fit local quadratics, and see how they moved."""
 
 import numpy as np
-from numpy import float32, uint32
+from numpy import float32, uint32, uintp
 
 from motionbook.support.compiled import inlined, kernel
 
@@ -232,26 +232,28 @@ def _border_trust(size: int) -> np.ndarray:
 @inlined()
 def _filter_down(image: np.ndarray, top: int, taps: Taps, row: np.ndarray) -> None:
     """Filter the rows from `top` down into the middle of `row`, and repeat its ends outwards."""
-    radius, band = len(taps) // 2, image[top:]
-    for x in range(image.shape[1]):
-        row[radius + x] = _weighted_sum(band[:, x], 0, taps)
+    radius, width = len(taps) // 2, image.shape[1]
+    band = image[top:].ravel()  # a view of one column would hide that the next lies beside it
+    for x in range(width):
+        row[radius + x] = _weighted_sum(band, x, width, taps)
     _repeat_ends(row, radius)
 
 
 @inlined()
 def _filter_across(row: np.ndarray, taps: Taps, out: np.ndarray) -> None:
     for x in range(len(out)):
-        out[x] = _weighted_sum(row, x, taps)
+        out[x] = _weighted_sum(row, x, 1, taps)
 
 
 @inlined(fastmath={"contract"})
-def _weighted_sum(values: np.ndarray, first: int, taps: Taps) -> float32:
-    """Weigh the `values` from `first` on. The taps are even or odd, so a pair shares a product."""
+def _weighted_sum(values: np.ndarray, first: int, step: int, taps: Taps) -> float32:
+    """Weigh each `step`-th value from `first` on. Taps are even or odd, so two share a product."""
     radius, total = len(taps) // 2, float32(0)
     sign = taps[radius - 1] / taps[radius + 1]
-    total += taps[radius] * values[first + radius]
+    total += taps[radius] * values[uintp(first + radius * step)]
     for k in range(1, radius + 1):
-        total += taps[radius + k] * (values[first + radius + k] + sign * values[first + radius - k])
+        before, after = uintp(first + (radius - k) * step), uintp(first + (radius + k) * step)
+        total += taps[radius + k] * (values[after] + sign * values[before])
     return total
 
 
