@@ -1,9 +1,13 @@
 """Small scenes as people edit them, and scenes that only look edited."""
 
+from itertools import islice
+
 import cv2
 import numpy as np
 
 from encoding import swinging, texture
+from motionbook.datasets.registry import load_dataset
+from motionbook.video.conform import conform
 
 CLIP = np.array(list(swinging("across", seconds=3, size=(192, 128)))) + np.uint8(10)
 WIDE = cv2.cvtColor(cv2.resize(texture(64, 200) // 2 + 40, (400, 128)), cv2.COLOR_GRAY2RGB)
@@ -46,3 +50,9 @@ def railing_and_passer_by():
         frames[:, 12:18, left : left + 2] = 250
     frames[20:, 4:100, 80:100] = frames[20:, 12:18, 100:105] = 20
     return frames
+
+
+def heads_before_windows():
+    """A generated dance, seen small, whose row of shutters stays longer than its other edges."""
+    video = load_dataset("circle-dances", "quick", 1).recordings[28].video
+    return list(islice(conform(video, 72, restore=False), 200))

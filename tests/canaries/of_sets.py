@@ -186,9 +186,10 @@ def restoring_outputs():
         "a dim blank": clip // 64 + 20,
         "drifting windows": editing.drifting_windows(0.05),
         "a railing": editing.railing_and_passer_by(),
+        "heads before windows": editing.heads_before_windows(),
     }
     for name, frames in scenes.items():
-        restored = conform(Frames(frames), 128)
+        restored = conform(Frames(frames), len(frames[0]))
         changes = [cv2.absdiff(*pair)[..., 1] for pair in zip(restored, frames)]
         yield f"restored: {name}", sketch(changes[::10])
 

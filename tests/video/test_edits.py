@@ -10,6 +10,7 @@ from editing import (
     clock,
     drifting_windows,
     faded,
+    heads_before_windows,
     railing_and_passer_by,
     subtitle,
     written,
@@ -92,6 +93,11 @@ def test_writing_is_painted_out(scene, words, shade):
 def test_someone_who_steps_up_to_a_railing_does_not_make_it_a_clock():
     frames = railing_and_passer_by()
     assert np.array_equal(working(frames), frames)
+
+
+def test_windows_that_dancers_pass_before_are_no_caption():
+    frames = heads_before_windows()
+    assert np.array_equal(list(conform(Frames(frames), 72)), frames)
 
 
 def test_a_sign_in_a_still_scene_is_kept():

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 STRIDE = 5  # frames between those that are looked at
 STAYS = 4  # of those, for which writing keeps its place
@@ -66,7 +67,7 @@ def find_captions(frames: list[np.ndarray]) -> Iterator[Caption]:
         if (is_a_clock and len(ticks) >= height) or (is_bold and len(ticks) >= 3 * height):
             columns = slice(min(columns.start, ticks.min()), max(columns.stop, ticks.max() + 1))
             yield _whole_caption(greys, when, rows, columns)
-        elif is_bold and floats(greys, line, lines):
+        elif is_bold and floats(greys, line, lines) and is_in_front(greys, line):
             yield _whole_caption(greys, when, rows, columns)
 
 
@@ -156,6 +157,21 @@ def floats(greys: np.ndarray, line: Caption, lines: list[Caption]) -> bool:
         edges[_grown(rows, rows.stop - rows.start), _grown(columns, rows.stop - rows.start)] = False
     kept = edges & (np.ptp(shown, axis=0) < STEADY)
     return bool(kept.sum() <= 0.3 * edges.sum())
+
+
+def is_in_front(greys: np.ndarray, line: Caption) -> bool:
+    """Whether a line's ink stays, in (T, H, W) frames. Scenery is hidden by those who pass.
+
+    The ink may be the lightest of its strokes, or the darkest.
+    """
+    boxes = greys[line]
+    strokes = np.array([thin_strokes(grey)[line.rows, line.columns] for grey in greys[line.frames]])
+    stays = np.ptp(sliding_window_view(boxes, STAYS, axis=0), axis=-1) < STEADY
+    dark, light = np.percentile(boxes, [5, 95])
+    inks = np.array([boxes > light - STEADY, boxes < dark + STEADY]) & strokes
+    inks = inks[:, : len(stays)]
+    shares = (inks & stays).sum(axis=(2, 3)) / inks.sum(axis=(2, 3)).clip(1)
+    return bool(np.median(shares, axis=1).max() > 0.85)
 
 
 def _whole_caption(greys: np.ndarray, when: slice, rows: slice, columns: slice) -> Caption:
