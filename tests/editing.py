@@ -52,6 +52,15 @@ def railing_and_passer_by():
     return frames
 
 
+def tall_windows_and_an_arm():
+    """An arm goes up and down beside windows, at their height, while its owner stands still."""
+    frames = np.full((100, 72, 96, 3), 150, np.uint8)
+    for left in range(16, 40, 4):
+        frames[:, 8:21, left : left + 2] = 50
+    frames[np.arange(100) // 20 % 2 == 1, 17:20, 50:64] = 250
+    return frames
+
+
 def heads_before_windows():
     """A generated dance, seen small, whose row of shutters stays longer than its other edges."""
     video = load_dataset("circle-dances", "quick", 1).recordings[28].video

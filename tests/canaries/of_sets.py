@@ -186,6 +186,7 @@ def restoring_outputs():
         "a dim blank": clip // 64 + 20,
         "drifting windows": editing.drifting_windows(0.05),
         "a railing": editing.railing_and_passer_by(),
+        "tall windows": editing.tall_windows_and_an_arm(),
         "heads before windows": editing.heads_before_windows(),
     }
     for name, frames in scenes.items():

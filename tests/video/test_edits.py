@@ -13,6 +13,7 @@ from editing import (
     heads_before_windows,
     railing_and_passer_by,
     subtitle,
+    tall_windows_and_an_arm,
     written,
 )
 from motionbook.video.base import Frames
@@ -95,8 +96,9 @@ def test_someone_who_steps_up_to_a_railing_does_not_make_it_a_clock():
     assert np.array_equal(working(frames), frames)
 
 
-def test_windows_that_dancers_pass_before_are_no_caption():
-    frames = heads_before_windows()
+@pytest.mark.parametrize("scene", [heads_before_windows, tall_windows_and_an_arm])
+def test_windows_behind_dancers_are_no_caption(scene):
+    frames = scene()
     assert np.array_equal(list(conform(Frames(frames), 72)), frames)
 
 

@@ -63,7 +63,8 @@ def find_captions(frames: list[np.ndarray]) -> Iterator[Caption]:
         ticks = wide.start + np.nonzero(changes.any(axis=0))[1]
         is_bold = np.ptp(np.percentile(greys[line], [5, 95])) > BOLD
         lasts = when.stop - when.start > 0.7 * len(greys)
-        is_a_clock = lasts and np.sum(changes.sum(axis=(1, 2)) > height / 2) > len(greys) / 16
+        is_regular = np.sum(changes.sum(axis=(1, 2)) > height / 2) > len(greys) / 16
+        is_a_clock = lasts and is_regular and height < greys.shape[1] / 7  # windows are taller
         if (is_a_clock and len(ticks) >= height) or (is_bold and len(ticks) >= 3 * height):
             columns = slice(min(columns.start, ticks.min()), max(columns.stop, ticks.max() + 1))
             yield _whole_caption(greys, when, rows, columns)
