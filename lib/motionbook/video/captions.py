@@ -54,7 +54,8 @@ def painted_over(frame: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
 def find_captions(frames: list[np.ndarray]) -> Iterator[Caption]:
     """Yield the lines of writing in the top and bottom thirds of (H, W, 3) frames."""
     greys = np.array([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames[::STRIDE]])
-    lines = steady_lines(greys)
+    strokes = np.array([thin_strokes(grey) for grey in greys])
+    lines = steady_lines(greys, strokes)
     for line in (line for line in lines if not drifts(greys, line)):
         when, rows, columns = line
         height = rows.stop - rows.start
@@ -67,14 +68,13 @@ def find_captions(frames: list[np.ndarray]) -> Iterator[Caption]:
         is_a_clock = lasts and is_regular and height < greys.shape[1] / 7  # windows are taller
         if (is_a_clock and len(ticks) >= height) or (is_bold and len(ticks) >= 3 * height):
             columns = slice(min(columns.start, ticks.min()), max(columns.stop, ticks.max() + 1))
-            yield _whole_caption(greys, when, rows, columns)
-        elif is_bold and floats(greys, line, lines) and is_in_front(greys, line):
-            yield _whole_caption(greys, when, rows, columns)
+            yield _whole_caption(greys, strokes, Caption(when, rows, columns))
+        elif is_bold and floats(greys, line, lines) and is_in_front(greys[line], strokes[line]):
+            yield _whole_caption(greys, strokes, line)
 
 
-def steady_lines(greys: np.ndarray) -> list[Caption]:
-    """The lines of strokes that stay for `STAYS` of (T, H, W) frames, one for each place."""
-    strokes = np.array([thin_strokes(grey) for grey in greys])
+def steady_lines(greys: np.ndarray, strokes: np.ndarray) -> list[Caption]:
+    """The lines of `strokes` that stay for `STAYS` of (T, H, W) frames, one for each place."""
     found, area = [], np.zeros(greys.shape[1:], np.uint8)
     for time in range(len(greys) - STAYS + 1):
         when = slice(time, time + STAYS)
@@ -160,13 +160,11 @@ def floats(greys: np.ndarray, line: Caption, lines: list[Caption]) -> bool:
     return bool(kept.sum() <= 0.3 * edges.sum())
 
 
-def is_in_front(greys: np.ndarray, line: Caption) -> bool:
-    """Whether a line's ink stays, in (T, H, W) frames. Scenery is hidden by those who pass.
+def is_in_front(boxes: np.ndarray, strokes: np.ndarray) -> bool:
+    """Whether the ink stays, in a line's (T, h, w) boxes. Scenery is hidden by those who pass.
 
     The ink may be the lightest of its strokes, or the darkest.
     """
-    boxes = greys[line]
-    strokes = np.array([thin_strokes(grey)[line.rows, line.columns] for grey in greys[line.frames]])
     stays = np.ptp(sliding_window_view(boxes, STAYS, axis=0), axis=-1) < STEADY
     dark, light = np.percentile(boxes, [5, 95])
     inks = np.array([boxes > light - STEADY, boxes < dark + STEADY]) & strokes
@@ -175,9 +173,10 @@ def is_in_front(greys: np.ndarray, line: Caption) -> bool:
     return bool(np.median(shares, axis=1).max() > 0.85)
 
 
-def _whole_caption(greys: np.ndarray, when: slice, rows: slice, columns: slice) -> Caption:
+def _whole_caption(greys: np.ndarray, strokes: np.ndarray, line: Caption) -> Caption:
     """A line with its outline and its plate, for all the frames in which its box has strokes."""
-    ink = np.array([thin_strokes(grey)[rows, columns].sum() for grey in greys])
+    when, rows, columns = line
+    ink = strokes[:, rows, columns].sum(axis=(1, 2))
     shown = STRIDE * np.flatnonzero(ink >= 0.5 * np.median(ink[when]))
     outline = (rows.stop - rows.start) // 4 + 1
     rows, columns = _with_plate(greys[when].max(axis=0), rows, columns)
