@@ -1,4 +1,5 @@
 import json
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -6,7 +7,8 @@ import pytest
 from motionbook.benchmark.canaries import REVISIONS, of_run
 from motionbook.benchmark.configuration import Configuration
 from motionbook.benchmark.evaluate import evaluate
-from motionbook.benchmark.records import read_record
+from motionbook.benchmark.measurements import Study
+from motionbook.benchmark.records import commit_of, read_record
 from motionbook.benchmark.results import (
     Result,
     load_results,
@@ -68,6 +70,24 @@ def test_every_record_holds_and_names_its_commit():
     cure = "measure these again, with `motionbook run --grid full --only NAME --record`"
     assert [result.name for result in results if result.stale] == [], cure
     assert all(result.provenance["commit"] for result in results)
+
+
+@pytest.mark.parametrize(("edited", "dirty"), [("data/results/a.json", False), ("lib/a.py", True)])
+def test_recording_one_run_does_not_make_the_next_dirty(tmp_path, edited, dirty):
+    (tmp_path / edited).parent.mkdir(parents=True)
+    (tmp_path / edited).write_text("old")
+    who = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for words in (["init"], ["add", "."], [*who, "commit", "-m", "first"]):
+        subprocess.run(["git", *words], cwd=tmp_path, check=True, capture_output=True)
+    (tmp_path / edited).write_text("newer")
+    commit, _, mark = commit_of(tmp_path).partition("-")
+    assert len(commit) >= 7 and (mark == "dirty") == dirty
+
+
+def test_a_study_refuses_a_misspelt_canary():
+    assert "search" in Study("mine", canaries=["search"]).fingerprint("quick")
+    with pytest.raises(InputError, match="no known canary: serch"):
+        Study("mine", canaries=["search", "serch"])
 
 
 def test_every_choice_that_a_record_makes_has_a_canary():

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from motionbook.benchmark.canaries import of_method, of_set, revisions
+from motionbook.benchmark.canaries import REVISIONS, of_method, of_set, revisions
 from motionbook.benchmark.records import Record, provenance
 from motionbook.errors import InputError
 from motionbook.support.commands import cite
@@ -33,6 +33,10 @@ class Study:
     datasets: Sequence[str] = ()
     methods: Sequence[str] = ()
     canaries: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if unknown := [name for name in self.canaries if name not in REVISIONS]:
+            raise InputError(f"the study {self.name} names no known canary: {', '.join(unknown)}")
 
     def fingerprint(self, profile: str) -> dict[str, int]:
         """The revision of each canary that it rests on."""

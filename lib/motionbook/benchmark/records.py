@@ -114,7 +114,7 @@ def provenance(command: str) -> dict[str, Any]:
     processor = named[1] if named else platform.processor() or platform.machine()
     return {
         "command": command,
-        "commit": _commit(),
+        "commit": commit_of(PROJECT),
         "date": date.today().isoformat(),
         "versions": {"motionbook": __version__} | dependencies(),
         "hardware": f"{processor}, {os.cpu_count()} cores, {platform.system()}",
@@ -122,12 +122,17 @@ def provenance(command: str) -> dict[str, Any]:
 
 
 @cache
-def _commit() -> str:
-    """The checkout's commit, with ``-dirty`` if it has been edited. An installed copy has none."""
-    if not (PROJECT / ".git").exists():
+def commit_of(checkout: Path) -> str:
+    """The commit, with ``-dirty`` if more than records has changed. An installed copy has none."""
+    if not (checkout / ".git").exists():
         return ""
-    command = ["git", "describe", "--always", "--dirty", "--exclude=*"]
-    return subprocess.run(command, cwd=PROJECT, capture_output=True, text=True).stdout.strip()
+
+    def git(*words: str) -> str:
+        done = subprocess.run(["git", *words], cwd=checkout, capture_output=True, text=True)
+        return done.stdout.strip()
+
+    edited = git("status", "--porcelain", "--untracked-files=no", "--", ":!data/results")
+    return git("describe", "--always", "--exclude=*") + ("-dirty" if edited else "")
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:
