@@ -82,14 +82,15 @@ class RhythmKernel(Encoder):
 
     def transform(self, X: Samples) -> np.ndarray:
         check_is_fitted(self)
-        return self._match([self.encode(sample) for sample in X], self._known())
+        return self._match([self.encode(sample) for sample in X], self.known())
 
     def fit_transform(self, X: Samples, y: Any = None) -> np.ndarray:
         """The training clips' kernel, which takes half the work, since it is symmetric."""
-        known = self.fit(X)._known()
+        known = self.fit(X).known()
         return self._match(known, known)
 
-    def _known(self) -> list[np.ndarray]:
+    def known(self) -> list[np.ndarray]:
+        """The signals (T, C) of each training clip."""
         return np.split(self.signals_, np.cumsum(self.lengths_)[:-1])
 
     def _match(self, first: list[np.ndarray], second: list[np.ndarray]) -> np.ndarray:

@@ -130,8 +130,7 @@ class Rhythms(Similarity):
     """Signals in time. Their code is a correlogram, which is the same wherever a clip starts."""
 
     def prepare(self, samples: Samples) -> None:
-        clips = [self.signals(each) for each in samples[:: -(-len(samples) // SAMPLED)]]
-        self.signals_, self.lengths_ = np.concatenate(clips), np.array([len(c) for c in clips])
+        self.encoder.fit(samples[:: -(-len(samples) // SAMPLED)])
 
     def vector(self, sample: np.ndarray) -> np.ndarray:
         return correlograms(self.signals(sample), np.ones(1))[0]
@@ -149,8 +148,7 @@ class Rhythms(Similarity):
         return matching.similarities(queries, candidates, window, self.encoder.stretch)
 
     def usual_match(self, signals: np.ndarray) -> float:
-        sampled = np.split(self.signals_, np.cumsum(self.lengths_)[:-1])
-        return float(np.median(self.match(sampled, [signals])))
+        return float(np.median(self.match(self.encoder.known(), [signals])))
 
 
 def correlograms(signals: np.ndarray, stretches: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from motionbook.dance.trajectories import descriptor_columns, track_length
 from motionbook.methods.catalogue import METHODS
 from motionbook.methods.classifier import estimators_in
 from motionbook.methods.method import Method
-from motionbook.models.serialisation import Members, as_array
+from motionbook.models.archives import Members, as_array
 
 #: The settings that came after each format, with the values that keep such a model's answers.
 ADDED_AFTER: dict[int, dict[str, Any]] = {

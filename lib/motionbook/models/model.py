@@ -21,6 +21,7 @@ from motionbook.methods.extractor import leaves_of
 from motionbook.methods.method import Method
 from motionbook.methods.registry import AnyMethod, recipe_of
 from motionbook.models import serialisation as packing
+from motionbook.models.archives import Members, as_array, as_bytes, unzipped, zipped
 from motionbook.models.migration import upgraded_estimator, upgraded_facts
 from motionbook.models.rejection import Calibration, cues
 from motionbook.support.estimators import Samples
@@ -111,22 +112,20 @@ class Model:
         check_replaceable(path)
         members = self._members()
         with atomic(path) as partial:
-            with zipfile.ZipFile(partial, "w") as archive:
-                for name, content in ({"model.json": self._facts(members)} | members).items():
-                    archive.writestr(zipfile.ZipInfo(name), content)
+            partial.write_bytes(zipped({"model.json": self._facts(members)} | members))
             self._check_saved(partial)
 
-    def _members(self) -> packing.Members:
+    def _members(self) -> Members:
         if is_named(self.name):
             return packing.pack_arrays(self.method.estimator)
         arrays = {"known.npy": self.method.known}
         if self.examples:  # to find out later whether another scikit-learn scores alike
             arrays["example.npy"] = self.examples[0]
             arrays["example-scores.npy"] = self.score(self.examples[:1])[0]
-        members = {name: packing.as_bytes(a) for name, a in arrays.items() if a is not None}
+        members = {name: as_bytes(a) for name, a in arrays.items() if a is not None}
         return packing.pack_objects(self.method.estimator) | members
 
-    def _facts(self, members: packing.Members) -> bytes:
+    def _facts(self, members: Members) -> bytes:
         about = {
             "format": FORMAT,
             "method": self.name,
@@ -170,9 +169,8 @@ class Model:
 
     @classmethod
     def _read(cls, path: Path, given: AnyMethod | None) -> Self:
-        with zipfile.ZipFile(path) as archive:
-            packing.check_size(archive, path.stat().st_size)
-            members = {name: archive.read(name) for name in archive.namelist()}
+        with path.open("rb") as file:
+            members = unzipped(file)
         about = json.loads(members.pop("model.json"))
         if about["format"] > FORMAT:
             raise InputError(f"format {about['format']} needs a newer motionbook")
@@ -192,9 +190,9 @@ class Model:
         )
         return replace(model, method=_with_classes(fitted))
 
-    def _with_objects(self, members: packing.Members, chosen: dict[str, Any]) -> Self:
+    def _with_objects(self, members: Members, chosen: dict[str, Any]) -> Self:
         """Load a user's estimator, which may have been trained with another scikit-learn."""
-        arrays = {n: packing.as_array(c) for n, c in members.items() if n.endswith(".npy")}
+        arrays = {n: as_array(c) for n, c in members.items() if n.endswith(".npy")}
         examples = [arrays["example.npy"]] if "example.npy" in arrays else []
         version = re.search(rb'_sklearn_version": .*?"\\"(\d[\w.+]*)', members[packing.SKOPS], re.S)
         trained_with = version[1].decode() if version else sklearn.__version__
@@ -255,7 +253,7 @@ def _with_stored_settings(method: Method, settings: dict[str, Any], objects: boo
     return method.with_settings(**settings)
 
 
-def _contents(method: Method, members: packing.Members) -> str:
+def _contents(method: Method, members: Members) -> str:
     """A checksum of what was learnt, and of the names of the user's functions that it is for."""
     functions = [stage.function for stage in leaves_of(method.stages) if hasattr(stage, "function")]
     names = [getattr(function, "__name__", "") for function in functions]

@@ -1,48 +1,36 @@
 """A user's estimator that an older scikit-learn fitted, brought to the one that is installed."""
 
 import inspect
-import io
-import json
-import zipfile
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from motionbook.models.archives import Members, Node, as_array, as_bytes, edit_schema
 from motionbook.models.trust import objects_in
 
 
-def with_newer_trees(content: bytes) -> bytes:
+def with_newer_trees(old: Members) -> Members:
     """An skops file whose trees scikit-learn 1.10 can build. There, a column may be a category."""
     from sklearn.tree._tree import NODE_DTYPE
 
     if "split_kind" not in NODE_DTYPE.names:
-        return content
-    with zipfile.ZipFile(io.BytesIO(content)) as old:
-        members = {name: old.read(name) for name in old.namelist()}
+        return old
+    members = dict(old)
 
-    def keep(name: str, array: np.ndarray) -> None:
-        np.save(buffer := io.BytesIO(), array)
-        members[name] = buffer.getvalue()
-
-    def upgraded(node: dict[str, Any]) -> dict[str, Any]:
-        arguments = node["__reduce__"]["args"]["content"] if _is_tree(node) else []
+    def upgraded(node: Node) -> Node:
+        is_tree = node.get("__loader__") == "TreeNode"
+        arguments = node["__reduce__"]["args"]["content"] if is_tree else []
         if len(arguments) == 3:
             nodes = node["content"]["content"]["nodes"]["file"]
-            keep(nodes, _numeric_nodes(np.load(io.BytesIO(members[nodes])), NODE_DTYPE))
-            keep(f"categories-{nodes}", np.full(int(arguments[0]["content"]), -1, np.intp))
+            members[nodes] = as_bytes(_numeric_nodes(as_array(members[nodes]), NODE_DTYPE))
+            no_categories = np.full(int(arguments[0]["content"]), -1, np.intp)
+            members[f"categories-{nodes}"] = as_bytes(no_categories)
             arguments.append(arguments[1] | {"file": f"categories-{nodes}", "__id__": None})
         return node
 
-    schema = json.loads(members["schema.json"], object_hook=upgraded)
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as new:
-        for name, member in (members | {"schema.json": json.dumps(schema).encode()}).items():
-            new.writestr(name, member)
-    return buffer.getvalue()
-
-
-def _is_tree(node: dict[str, Any]) -> bool:
-    return node.get("__loader__") == "TreeNode"
+    edit_schema(members, upgraded)
+    return members
 
 
 def _numeric_nodes(old: np.ndarray, layout: np.dtype) -> np.ndarray:

@@ -5,10 +5,8 @@ only names a user's classes and functions, and they are taken from the method th
 """
 
 import io
-import json
 import sys
 import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from types import ModuleType
@@ -20,25 +18,21 @@ from sklearn.base import clone
 from motionbook.errors import InputError
 from motionbook.methods.classifier import estimators_in, settled
 from motionbook.methods.fusion import Fusion
+from motionbook.models.archives import (
+    Members,
+    Node,
+    as_array,
+    as_bytes,
+    edit_schema,
+    unzipped,
+    zipped,
+)
 from motionbook.models.older_sklearn import add_newer_attributes, with_newer_trees
 from motionbook.models.trust import check_indices, is_trusted
 from motionbook.support.own_code import definitions_in
 
 SKOPS = "estimator.skops"
 _GIVEN = "motionbook_given"  # the module in which a file places whatever the method must supply
-
-Members = dict[str, bytes]
-
-
-def as_bytes(array: Any) -> bytes:
-    """An array as an ``.npy`` file."""
-    np.save(buffer := io.BytesIO(), array, allow_pickle=False)
-    return buffer.getvalue()
-
-
-def as_array(content: bytes) -> np.ndarray:
-    """Undo :func:`as_bytes`."""
-    return np.load(io.BytesIO(content))
 
 
 def learners_in(estimator: Any) -> Iterator[tuple[str, Any]]:
@@ -88,29 +82,21 @@ def pack_objects(estimator: Any) -> Members:
         raise InputError(f"the classifier cannot be saved: {error}") from error
     homes = {(each.__module__, name) for name, each in _given_in(clone(estimator)).items()}
 
-    def renamed(node: dict[str, Any]) -> dict[str, Any]:
+    def renamed(node: Node) -> Node:
         home = node.get("__module__"), node.get("__class__")
         given = all(isinstance(word, str) for word in home) and home in homes
         return node | {"__module__": _GIVEN} if given else node
 
-    with (
-        zipfile.ZipFile(io.BytesIO(content)) as old,
-        zipfile.ZipFile(buffer := io.BytesIO(), "w") as new,
-    ):
-        for name in old.namelist():
-            member = old.read(name)
-            if name == "schema.json":
-                member = json.dumps(json.loads(member, object_hook=renamed)).encode()
-            new.writestr(zipfile.ZipInfo(name), member)
-    return {SKOPS: buffer.getvalue()}
+    members = unzipped(io.BytesIO(content))
+    edit_schema(members, renamed)
+    return {SKOPS: zipped(members)}
 
 
 def unpack_objects(unfitted: Any, content: bytes) -> Any:
     """Undo :func:`pack_objects`. Only scikit-learn's parts, ours and those of `unfitted` load."""
     import skops.io
 
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_size(archive, len(content))
+    content = zipped(with_newer_trees(unzipped(io.BytesIO(content))))
     supplied = _given_in(unfitted)
     names = skops.io.get_untrusted_types(data=content)
     for name in names:
@@ -122,7 +108,7 @@ def unpack_objects(unfitted: Any, content: bytes) -> Any:
             )
     sys.modules[_GIVEN] = module = ModuleType(_GIVEN)
     vars(module).update(supplied)
-    estimator = skops.io.loads(with_newer_trees(content), trusted=names)
+    estimator = skops.io.loads(content, trusted=names)
     check_indices(estimator)
     add_newer_attributes(estimator)
     return estimator
@@ -146,11 +132,3 @@ def check_savable(estimator: Any) -> None:
     with suppress(Exception), warnings.catch_warnings(action="ignore"):  # it may want others
         trial.fit(np.random.default_rng(0).random((30, 8)), np.repeat(["a", "b", "c"], 10))
     unpack_objects(estimator, pack_objects(settled(trial)[0])[SKOPS])
-
-
-def check_size(archive: zipfile.ZipFile, size: int) -> None:
-    """Refuse an archive of `size` bytes that is encrypted, or far larger inside."""
-    if any(member.flag_bits & 1 for member in archive.infolist()):
-        raise InputError("it is encrypted, and a model never is")
-    if sum(member.file_size for member in archive.infolist()) > 20 * size + 2**20:
-        raise InputError("it unzips to many times its size, and a model never does")
