@@ -9,7 +9,7 @@ from motionbook.benchmark.protocols import PROTOCOLS, Fold, make_folds, refuse_c
 from motionbook.benchmark.scoring import score_fold
 from motionbook.datasets.recording import Recording
 from motionbook.errors import InputError
-from motionbook.gait.classify import NearestNeighbour
+from motionbook.gait.classify import FisherCentroids, NearestNeighbour
 from motionbook.methods import LinearSVM
 from motionbook.methods.extractor import bundle
 from motionbook.methods.fusion import Fusion
@@ -46,8 +46,18 @@ def refused_copies():
             yield "refused"
 
 
+def tied_answers():
+    """The name that each of 28 equal samples gets when it is left out, beside 3 odd ones."""
+    rng, labels = np.random.default_rng(0), np.repeat(list("abcdefgh"), 4)
+    for left_out in range(28):
+        samples = np.vstack([np.tile(rng.random(40), (29, 1)), rng.random((3, 40))])
+        others = np.arange(32) != left_out
+        yield str(FisherCentroids().fit(samples[others], labels[others]).predict(samples[:1])[0])
+
+
 def scoring_outputs():
     yield "copies", exactly(*refused_copies())
+    yield "ties", exactly(*tied_answers())
     rng, labels = np.random.default_rng(0), ["abc"[k % 3] for k in range(30)]
     features = [rng.normal(k % 3, 1.5, (2, 3)) if k % 7 else None for k in range(30)]
     names, sides = [str(k) for k in range(30)], (tuple(range(18)), tuple(range(18, 30)))

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from motionbook.benchmark.counting import equal_error_rate
 from motionbook.errors import InputError
 from motionbook.gait.classify import FisherCentroids, NearestNeighbour
+from motionbook.gait.parts import SHAPE, PartVote
 
 
 def clusters(seed, each, features):
@@ -16,6 +18,16 @@ def clusters(seed, each, features):
     samples = rng.normal(size=(3 * each, features)) + rng.normal(0, 8, (3 * each, 1))
     samples[:, :2] += 5 * np.eye(3)[labels, :2]
     return samples, labels
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("classifier", [FisherCentroids(), PartVote(parts="head")])
+def test_rounding_does_not_name_the_walk_that_was_left_out(classifier, seed):
+    rng, labels = np.random.default_rng(seed), np.repeat(np.arange(8), 4)
+    samples = np.tile(rng.random(np.prod(SHAPE)), (32, 1)) * (seed % 2)
+    samples[-3:] = rng.random(samples[-3:].shape)
+    answers = cross_val_predict(classifier, samples, labels, cv=LeaveOneOut())
+    assert set(answers[:-4]) == {0}  # the same features get the same name
 
 
 def test_plain_lda_agrees_with_scikit_learn():

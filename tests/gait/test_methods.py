@@ -207,6 +207,13 @@ def test_casia_walks_give_energy_images(real_data):
     assert np.linalg.norm(same - again) < np.linalg.norm(same - other)
 
 
+@pytest.mark.parametrize(("view", "is_empty"), [(0, True), (45, True), (90, False)])
+def test_only_head_on_does_the_control_see_a_casia_walker(real_data, view, is_empty):
+    real_data("casia-a")
+    walks = casia_a.load("quick", 0, view=view)[::10]
+    assert {method("background-only").extract(r.video).max() < 0.5 for r in walks} == {is_empty}
+
+
 def test_kth_person_14_splits_into_an_upright_body_and_a_long_shadow(real_data):
     real_data("kth-walking")
     video = next(r.video for r in kth_walking.load("quick", 0) if r.label == "person14")

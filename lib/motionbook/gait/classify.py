@@ -88,6 +88,20 @@ def fisher_axes(samples: np.ndarray, classes: np.ndarray, shrinkage: float) -> n
     return eigh(between.T @ between, scatter)[1][:, ::-1][:, : len(centroids) - 1]
 
 
+def distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """From each of (m, k) points to each of (n, k) centres: (m, n). Equal distances tie exactly.
+
+    The last digits of a centroid depend on how many samples it has. When one walk is left out,
+    its class alone is one short, so those digits would name it where the features cannot.
+
+    Examples
+    --------
+    >>> distances(np.array([[0.1]]), np.array([[np.mean([0.1] * 3)], [0.1], [1.1]])).tolist()
+    [[0.0, 0.0, 1.0]]
+    """
+    return cdist(points, centres).round(9)
+
+
 @dataclass(repr=False, eq=False)
 class FisherCentroids(TransformerMixin, Classifier):
     """The nearest class centroid after PCA and LDA (equation 6).
@@ -123,7 +137,7 @@ class FisherCentroids(TransformerMixin, Classifier):
     def compare(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Minus the distance to each class's centroid, and to each training sample."""
         points = self.transform(rows)
-        return -cdist(points, self.centroids_), -cdist(points, self.points_)
+        return -distances(points, self.centroids_), -distances(points, self.points_)
 
 
 @dataclass(repr=False, eq=False)

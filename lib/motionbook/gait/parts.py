@@ -9,10 +9,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
 
 from motionbook.errors import InputError
-from motionbook.gait.classify import SHRINKAGE, FisherCentroids
+from motionbook.gait.classify import SHRINKAGE, FisherCentroids, distances
 from motionbook.gait.edges import edge_energy, pooled
 from motionbook.gait.swing import step_rate, swing_images
 from motionbook.support.estimators import Classifier
@@ -84,6 +83,6 @@ class PartVote(Classifier):
 
     def _distances(self, points: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """Each part's distances, as a share of their mean so that parts compare, and averaged."""
-        each = np.array([cdist(a, b) for a, b in zip(points, targets)])
+        each = np.array([distances(a, b) for a, b in zip(points, targets)])
         shares = each / (each.mean(axis=2, keepdims=True) + 1e-12)
         return np.average(shares, axis=0, weights=[weight for _, weight in self._chosen()])
