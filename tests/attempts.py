@@ -144,6 +144,7 @@ FAULTS = {
         "k not squared": ("k**2", "k"),
         "at the threshold": (" > ", " >= "),
         "largest channel": (".sum(axis=2)", ".max(axis=2)"),
+        "ones and zeros": "return 1 * (((frame - mean) ** 2).sum(axis=2) > k**2 * variance)",
         "one variance": ("* variance", "* variance.mean()"),
         "city blocks": ("((frame - mean) ** 2).sum(axis=2)", "abs(frame - mean).sum(axis=2) ** 2"),
     },
@@ -151,6 +152,7 @@ FAULTS = {
         "all pixels learn": ("rate * ~masks[-1]", "rate + 0 * masks[-1]"),
         "ignores rate": ("rate * ~", "0.05 * ~"),
         "mean first": ("(change**2).sum", "((change * (1 - rate)) ** 2).sum"),
+        "ones and zeros": ("np.array(masks)", "np.array(masks, float)"),
         "no floor": ("variance), least)", "variance), 0)"),
         "overwrites": ("background.astype(float)", "np.asarray(background, float)"),
         "all or no pixels learn": ("~masks[-1],", "np.full(variance.shape, ~masks[-1].any()),"),
@@ -159,6 +161,7 @@ FAULTS = {
         "wrong angle": ("np.radians(degrees)", "np.radians(9 * degrees)"),
         "ignores degrees": ("np.radians(degrees)", "np.radians(6)"),
         "overflows": ("frame.astype(float)", "frame"),
+        "ones and zeros": ("return dimmed &", "return 1 * dimmed &"),
         "no darkest": ("(darkest * lit < seen) & ", ""),
         "sums for lengths": (
             "dimmed = (",
