@@ -57,11 +57,17 @@ def test_more_seeds_narrow_an_interval_only_if_they_bring_new_recordings(result)
 
 
 @pytest.mark.parametrize(
-    "control", [{"method": "single-frame"}, {"method": "dt-sum", "shuffle": True}]
+    ("dataset", "control", "tests"),
+    [
+        ("circle-dances", {"method": "single-frame"}, 117),
+        ("circle-dances", {"method": "dt-sum", "shuffle": True}, 117),
+        ("shadow-walks", {"method": "background-only", "protocol": "mixed"}, 216),
+        ("shadow-walks", {"method": "background-only", "protocol": "cross-session"}, 216),
+    ],
 )
-def test_the_recorded_controls_are_at_chance(control):
-    pooled = pool(select(Result.recorded(), dataset="circle-dances", **control))
-    assert pooled.total == 117
+def test_the_recorded_controls_are_at_chance(dataset, control, tests):
+    pooled = pool(select(Result.recorded(), dataset=dataset, **control))
+    assert pooled.total == tests
     assert above_chance(pooled.accuracy, pooled.total, pooled.chance) > 0.01
 
 
