@@ -280,3 +280,14 @@ def test_a_long_step_says_how_far_it_has_come(monkeypatch, caplog):
     with caplog.at_level("INFO"):
         assert run_all(abs, [(-1,), (-2,), (-3,)], 1, "features") == [1, 2, 3]
     assert caplog.messages == ["features: 1 of 3", "features: 2 of 3"]
+
+
+def test_a_worker_that_is_replaced_for_its_size_loses_nothing_and_alarms_nobody(recwarn):
+    def grow(number):
+        vars(sys).setdefault("ballast", []).append(b"x" * 320 * 2**20)
+        time.sleep(1.1)  # a worker's size is looked at once a second
+        return number, os.getpid()
+
+    numbers, workers = zip(*run_all(grow, [(k,) for k in range(6)], 2, "growing"))
+    assert numbers == tuple(range(6)) and len(set(workers)) > 2
+    assert not [each for each in recwarn if "worker" in str(each.message)]

@@ -5,6 +5,7 @@ import os
 import pickle
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -94,8 +95,10 @@ def run_all(
     caller = _Caller.here()
     calls = (delayed(_run)(k, pickled((function, task)), caller) for k, task in enumerate(tasks))
     try:
-        finished = Parallel(jobs, return_as="generator_unordered", batch_size=1)(calls)
-        results = dict(progress(finished, title, len(tasks)))
+        with warnings.catch_warnings():  # joblib replaces a worker that has grown; no work is lost
+            warnings.filterwarnings("ignore", "A worker stopped while")
+            finished = Parallel(jobs, return_as="generator_unordered", batch_size=1)(calls)
+            results = dict(progress(finished, title, len(tasks)))
     except BrokenExecutor:
         raise InputError(
             "a worker was killed, as happens when memory runs out. Finished work is cached: "
